@@ -1,0 +1,1 @@
+"""Reading pages: the engines and their parts."""

@@ -1,0 +1,1 @@
+"""Opening, counting and rendering pages, within limits."""
