@@ -1,0 +1,34 @@
+"""What a command costs, start-up and every child process included."""
+
+import os
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+FINISHED = (0, 3)
+"""Exit code 3 means that some documents failed, which a benchmark may intend."""
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mb: float
+    """Of the largest single process."""
+
+
+def measure(
+    command: Sequence[str | os.PathLike[str]], environment: Mapping[str, str] | None = None
+) -> Usage:
+    """Run a command to its end, with its standard output discarded."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, env={**os.environ, **(environment or {})}
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in FINISHED:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Usage(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
+    )
