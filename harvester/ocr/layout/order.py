@@ -1,0 +1,66 @@
+"""Reading order, from boxes and rules alone: column by column, and tables row by row."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from harvester.ocr.layout.boxes import Item, Rectangle, Row, one_row, phrases, printed_lines
+from harvester.ocr.layout.columns import split_columns
+from harvester.ocr.layout.tables import Grid, find_grids, join_wrapped_cells, merge_rules
+
+# Lengths are in line heights.
+WORD_GAP = 0.8
+LONGEST_JOINED_CELL = 8
+"""A ruled row with a cell of more lines than this holds paragraphs, and keeps its line breaks."""
+FEWEST_STACKED_RECORDS = 6
+
+
+def reading_order(boxes: Sequence[Rectangle], rules: Sequence[Rectangle] = ()) -> list[Row]:
+    """Arrange boxes into lines of output; each box is in exactly one.
+
+    A box is a word, or any longer part of a line that crosses no rule or gutter. A rule is a thin
+    rectangle, whole or in pieces. Any unit of length serves. A table row is one line of output,
+    with each wrapped cell complete before the next begins.
+    """
+    if not boxes:
+        return []
+    items = [Item(*box, [[index]]) for index, box in enumerate(boxes)]
+    height = median(item.height for item in items) or 1.0
+    across, down = merge_rules(rules, height)
+    tables = []
+    for grid in find_grids(across, down, height):
+        inside = [item for item in items if grid.holds(item)]
+        if grid.divides(inside):
+            items = [item for item in items if not grid.holds(item)]
+            tables.append(grid.frame._replace(rows=_table_rows(grid, inside, height)))
+    return _flow(items + tables, across, height)
+
+
+def _table_rows(grid: Grid, items: list[Item], height: float) -> list[Row]:
+    rows = []
+    for cells in grid.rows(items):
+        lines = [printed_lines(cell) for cell in cells]
+        counts = sorted(map(len, lines))
+        if len(cells) == 1 or counts[0] >= max(FEWEST_STACKED_RECORDS, 0.5 * counts[-1]):
+            # No rules part the records, or this is no table but a frame around running text.
+            rows += _flow([item for cell in cells for item in cell], [], height)
+        elif counts[-1] > LONGEST_JOINED_CELL:
+            rows += [one_row(line) for cell in lines for line in cell]
+        else:
+            rows.append(one_row(item for cell in lines for line in cell for item in line))
+    return rows
+
+
+def _flow(items: list[Item], across: list[Item], height: float) -> list[Row]:
+    rows = []
+    pending = [items]
+    while pending:
+        lines = [phrases(line, WORD_GAP * height) for line in printed_lines(pending.pop())]
+        if parts := split_columns([item for line in lines for item in line], across, height):
+            pending += reversed(parts)
+            continue
+        for line in join_wrapped_cells(lines, across, height):
+            if any(len(item.rows) > 1 for item in line):
+                rows += [row for item in line for row in item.rows]
+            else:
+                rows.append(one_row(line))
+    return rows
