@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels of the upright page at its `dpi`."""
@@ -61,6 +61,10 @@ class Reader(NamedTuple):
     revision: int
 
 
+ENGINES = ("auto", "lstm", "tesseract")
+"""Best first: the order in which readings are preferred."""
+
+
 @dataclass(slots=True)
 class Twin:
     """The English original of a Hindi PDF."""
@@ -101,6 +105,10 @@ class Document:
     lok_sabha: int | None = None
     session: str | None = None
     twin: Twin | None = None
+    listed_at: str | None = None
+    """When the row was first written. The corpus follows this order, so additions come last."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Every other field of the row: the crawl's progress, and whatever a user has added."""
 
 
 ListedFile = Document | Twin
@@ -108,7 +116,7 @@ ListedFile = Document | Twin
 
 def file_key(listed: ListedFile) -> str:
     """Name a listed file by its content where that is known, so that copies are one file."""
-    return listed.md5 or listed.url or listed.source_pdf
+    return listed.md5 or listed.url or listed.path or listed.source_pdf
 
 
 @dataclass(slots=True)

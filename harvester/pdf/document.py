@@ -1,6 +1,5 @@
 """An open PDF. PDFium is not thread-safe, so each process uses these from one thread."""
 
-import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,11 +65,6 @@ def render(page: pdfium.PdfPage, dpi: float) -> "NDArray[np.uint8]":
     """Draw the page in grey, as a viewer shows it. Take `dpi` from `capped_dpi`."""
     pixels: NDArray[np.uint8] = page.render(scale=dpi / POINTS_PER_INCH, grayscale=True).to_numpy()
     return pixels.reshape(pixels.shape[:2])
-
-
-def file_md5(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
 
 
 def count_pages(path: Path) -> int:

@@ -1,0 +1,1 @@
+"""The work folder: its paths, journals, manifests and page results."""

@@ -1,0 +1,143 @@
+"""What the work folder holds for each listed file. It opens no PDF."""
+
+import gc
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harvester.errors import UnavailableError
+from harvester.records import ENGINES, Document, ListedFile, Page, Reader, StoredFile, file_key
+from harvester.store.files import read_files
+from harvester.store.page_records import Entry, decode
+from harvester.store.pages import distrust_index, page_journals, read_entries
+from harvester.store.workdir import Workdir
+
+TESSERACT_ON_TWINS = "tesseract-eng"
+"""Tesseract needs other settings for English, so that is another reader."""
+
+
+@dataclass(slots=True)
+class Reading:
+    """The pages of one PDF under one reader. It can be sent to a worker, and loaded there."""
+
+    reader: Reader
+    page_count: int
+    places: dict[int, tuple[str, Entry]] = field(default_factory=dict)
+    """For each page that has a result, its journal and its entry."""
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.places) >= self.page_count
+
+    @property
+    def failures(self) -> dict[int, str]:
+        return {page: entry.failure for page, (_, entry) in self.places.items() if entry.failure}
+
+    def load(self) -> list[Page]:
+        """Give the pages in order. Raise UnavailableError if one turns out to be damaged."""
+        return [self.load_page(number) for number in sorted(self.places)]
+
+    def load_page(self, number: int) -> Page:
+        journal, entry = self.places[number]
+        with open(journal, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
+            file.seek(entry.offset)
+            try:
+                return decode(file.read(entry.size))
+            except zlib.error:
+                distrust_index(Path(journal))
+                raise UnavailableError(
+                    f"unread: the stored result of page {number} is damaged; run harvester ocr"
+                ) from None
+
+
+class Inventory:
+    """A snapshot of `files/` and `pages/`."""
+
+    def __init__(self, workdir: Workdir) -> None:
+        self.workdir = workdir
+        self._places: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
+        with loading_in_bulk():
+            self.files = read_files(workdir)
+            for journal in page_journals(workdir):
+                name = str(journal)
+                for entry in read_entries(journal):
+                    self._places[entry.md5].append((name, entry))
+
+    def stored(self, listed: ListedFile) -> StoredFile | None:
+        return self.files.get(file_key(listed))
+
+    def paths(self, listed: ListedFile) -> list[Path]:
+        """Where the PDF was last seen. It may have been deleted or changed since."""
+        stored = self.stored(listed)
+        spellings = dict.fromkeys((stored and stored.path, listed.path))
+        return [self.workdir.real_path(spelling) for spelling in spellings if spelling]
+
+    def entries(self) -> Iterator[tuple[str, Entry]]:
+        """Every stored page result, with its journal."""
+        for places in self._places.values():
+            yield from places
+
+    def readings(self, listed: ListedFile) -> list[Reading]:
+        """Give all that are begun: by the best engine first, then by the newest model."""
+        stored = self.stored(listed)
+        if not stored or not stored.md5 or stored.failure:
+            return []
+        readings: dict[tuple[str, int], Reading] = {}
+        for place in self._places.get(stored.md5, ()):
+            entry = place[1]
+            key = entry.engine, entry.revision
+            reading = readings.get(key) or readings.setdefault(
+                key, Reading(Reader(*key), stored.pages)
+            )
+            known = reading.places.get(entry.page)
+            if known is None or known[1].failure:
+                reading.places[entry.page] = place
+        order = _ENGINES_OF_DOCUMENTS if isinstance(listed, Document) else _ENGINES_OF_TWINS
+        return sorted(
+            (reading for reading in readings.values() if reading.reader.engine in order),
+            key=lambda reading: (order[reading.reader.engine], -reading.reader.revision),
+        )
+
+    def reading(self, listed: ListedFile, engine: str | None = None) -> Reading | None:
+        """Give the best whole reading: by `engine` if there is one."""
+        whole = [reading for reading in self.readings(listed) if reading.is_whole]
+        wanted = engine and engine_for(listed, engine)
+        preferred = [reading for reading in whole if reading.reader.engine == wanted]
+        return next(iter(preferred or whole), None)
+
+    def why_unread(self, listed: ListedFile) -> str:
+        """Say, as `cause: detail`, why the file has no whole reading."""
+        stored = self.stored(listed)
+        if stored is None and listed.url:
+            return "not downloaded: run harvester download"
+        if stored is None:
+            return "unread: the file has not been opened; add it with harvester add"
+        if stored.failure:
+            return stored.failure
+        read = max((len(reading.places) for reading in self.readings(listed)), default=0)
+        return f"unread: {read} of {stored.pages} pages are read; run harvester ocr"
+
+
+def engine_for(listed: ListedFile, engine: str) -> str:
+    """The name under which an engine's results for this file are stored."""
+    is_twin = not isinstance(listed, Document)
+    return TESSERACT_ON_TWINS if is_twin and engine == "tesseract" else engine
+
+
+@contextmanager
+def loading_in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which would otherwise take half the time of a large load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+_ENGINES_OF_DOCUMENTS = {engine: rank for rank, engine in enumerate(ENGINES)}
+_ENGINES_OF_TWINS = _ENGINES_OF_DOCUMENTS | {TESSERACT_ON_TWINS: len(ENGINES)}

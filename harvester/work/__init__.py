@@ -1,0 +1,1 @@
+"""Choosing documents, sharing them out, and running tasks in worker processes."""

@@ -1,0 +1,130 @@
+"""Worker processes that a hung, crashing or greedy task cannot take down with it.
+
+A task is anything that can be pickled and called without arguments.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing.connection import wait
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+from harvester.errors import HarvesterError
+from harvester.work.worker import Worker, WorkerLostError
+
+ATTEMPTS = 2
+TASK_SECONDS = 120
+LONGEST_WAIT_SECONDS = 60
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Task = TypeVar("Task", bound=Callable[[], Any])
+
+
+class Outcome(NamedTuple, Generic[Task]):
+    task: Task
+    result: Any
+    error: Exception | None
+    """What the task raised, or WorkerLostError if every attempt cost a worker."""
+
+
+@dataclass
+class _Slot:
+    worker: Worker | None = None
+    tasks: deque[Any] = field(default_factory=deque)
+    """The first is the one in hand."""
+    attempts: int = 0
+
+
+class Pool:
+    """Starts workers as they are needed, and kills them on leaving its `with` block.
+
+    Each first runs `prepare`, whose failure stops everything, as no task is to blame for it.
+    With `seconds=None` tasks are trusted, and have no limit on time or memory.
+    Use a pool from one thread at a time, and take one run to its end before the next.
+    """
+
+    def __init__(
+        self, size: int, seconds: int | None = TASK_SECONDS, prepare: Callable[[], object] = tuple
+    ) -> None:
+        self._start_worker = partial(Worker, prepare, seconds)
+        self._slots = [_Slot() for _ in range(size)]
+
+    def run(self, batches: Iterable[Iterable[Task]]) -> Iterator[Outcome[Task]]:
+        """Give outcomes as they come. A batch stays with one worker, until others fall idle."""
+        waiting = iter(batches)
+        for slot in self._slots:
+            self._feed(slot, waiting)
+        while busy := {slot.worker: slot for slot in self._slots if slot.worker and slot.tasks}:
+            patience = min(worker.deadline for worker in busy) - time.monotonic()
+            answered = wait(list(busy), max(0, min(patience, LONGEST_WAIT_SECONDS)))  # type: ignore[arg-type]
+            for worker, slot in busy.items():
+                if worker in answered or worker.deadline <= time.monotonic():
+                    outcome = self._collect(slot, worker)
+                    self._feed(slot, waiting)
+                    if outcome:
+                        yield outcome
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """As the built-in `map`: lazy, in order, and raising what the function raised."""
+        tasks = ([_Numbered(number, partial(function, item))] for number, item in enumerate(items))
+        early: dict[int, Outcome[_Numbered]] = {}
+        due = 0
+        for outcome in self.run(tasks):
+            early[outcome.task.number] = outcome
+            while due in early:
+                _, result, error = early.pop(due)
+                if error:
+                    raise error
+                yield result
+                due += 1
+
+    def close(self) -> None:
+        for slot in self._slots:
+            if slot.worker:
+                slot.worker.kill()
+        self._slots = [_Slot() for _ in self._slots]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _feed(self, slot: _Slot, waiting: Iterator[Iterable[Task]]) -> None:
+        while not slot.tasks and (batch := next(waiting, None)) is not None:
+            slot.tasks.extend(batch)
+        if not slot.tasks:
+            longest = max((other.tasks for other in self._slots), key=len)
+            slot.tasks.extendleft(longest.pop() for _ in range(len(longest) // 2))
+        if not slot.tasks:
+            return
+        if slot.worker:
+            slot.worker.send(slot.tasks[0])
+        else:
+            slot.worker = self._start_worker()
+
+    def _collect(self, slot: _Slot, worker: Worker) -> Outcome[Any] | None:
+        result, error = worker.receive()
+        if not worker.is_ready:
+            if error:
+                raise HarvesterError(f"a worker could not start: {error}; run harvester doctor")
+            worker.is_ready = True
+            return None
+        if isinstance(error, WorkerLostError):
+            slot.worker = None
+            slot.attempts += 1
+            if slot.attempts < ATTEMPTS:
+                return None
+        slot.attempts = 0
+        return Outcome(slot.tasks.popleft(), result, error)
+
+
+class _Numbered(NamedTuple):
+    number: int
+    task: Callable[[], Any]
+
+    def __call__(self) -> Any:
+        return self.task()

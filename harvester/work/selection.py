@@ -1,0 +1,80 @@
+"""The one way in which commands choose documents."""
+
+import logging
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from harvester.errors import HarvesterError, UsageError
+from harvester.records import Document
+from harvester.text.dates import iso_date
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Documents that meet every condition given."""
+
+    ids: str | os.PathLike[str] | None = None
+    """A file with one id or file name on each line."""
+    since: str | date | None = None
+    until: str | date | None = None
+    """Both days are included. They are compared with the catalogue's date."""
+    lok_sabha: int | None = None
+    flag: str | None = None
+    """A `quality_flag` of the last corpus."""
+    limit: int | None = None
+    """The first so many of those that meet the other conditions."""
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise UsageError(f"--limit must be at least 1, not {self.limit}")
+        first, last = self._days()
+        if first > last:
+            raise UsageError(f"--since {first} is after --until {last}")
+
+    def choose(self, documents: Sequence[Document], flagged: Collection[str]) -> list[Document]:
+        """`flagged` has the ids that carry `flag`."""
+        if self.ids is not None:
+            documents = _named_in(Path(self.ids), documents)
+        if self.since or self.until:
+            if undated := sum(document.date is None for document in documents):
+                log.warning("%d documents have no date in the manifest and are left out", undated)
+            first, last = self._days()
+            documents = [each for each in documents if each.date and first <= each.date <= last]
+        if self.lok_sabha is not None:
+            documents = [each for each in documents if each.lok_sabha == self.lok_sabha]
+        if self.flag is not None:
+            documents = [each for each in documents if each.id in flagged]
+        return list(documents[: self.limit])
+
+    def _days(self) -> tuple[str, str]:
+        try:
+            return iso_date(str(self.since or date.min)), iso_date(str(self.until or date.max))
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+
+
+EVERYTHING = Selection()
+
+
+def _named_in(path: Path, documents: Sequence[Document]) -> list[Document]:
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise HarvesterError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    # `jq` and spreadsheets put quotes around a value.
+    names = dict.fromkeys(line.strip().strip('",').casefold() for line in lines)
+    names.pop("", None)
+    chosen = [each for each in documents if not names.keys().isdisjoint(_names_of(each))]
+    found = {name for document in chosen for name in _names_of(document)}
+    if unknown := [name for name in names if name not in found]:
+        log.warning("%s: %d lines name no listed document: %r…", path, len(unknown), unknown[0])
+    return chosen
+
+
+def _names_of(document: Document) -> tuple[str, str]:
+    return document.id.casefold(), document.source_pdf.casefold()

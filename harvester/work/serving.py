@@ -1,0 +1,42 @@
+"""The inside of a worker process: run each task that arrives, and send back what came of it."""
+
+import os
+import resource
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+MEMORY_BYTES = 2 * 1024**3
+"""A worker needs a fifth of this. The cap makes a runaway page fail before the node suffers."""
+
+
+def serve(connection: Connection, seconds: int) -> None:
+    # Schedulers signal every process of a job. Only the parent answers, so that a stopped job is
+    # never taken for a page that crashed.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    _lower_limit(resource.RLIMIT_CORE, 0)
+    if seconds:
+        _lower_limit(resource.RLIMIT_DATA, MEMORY_BYTES)
+    with suppress(EOFError, ConnectionError):  # The parent has finished, or was killed.
+        while True:
+            task = connection.recv()
+            signal.alarm(2 * seconds)  # Ends a hung worker whose parent is no longer there to.
+            try:
+                outcome = task(), None
+            except Exception as error:
+                outcome = None, error
+            signal.alarm(0)
+            connection.send(outcome)
+
+
+def _lower_limit(kind: int, limit: int) -> None:
+    soft, hard = resource.getrlimit(kind)
+    if soft == resource.RLIM_INFINITY or soft > limit:
+        resource.setrlimit(kind, (limit, hard))
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])), int(sys.argv[2]))
+    os._exit(0)  # Nothing is left to save, and unloading the libraries takes time.

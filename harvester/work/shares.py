@@ -1,0 +1,38 @@
+"""Dividing work among jobs that never speak to each other."""
+
+import re
+import zlib
+from typing import NamedTuple, Self
+
+from harvester.errors import UsageError
+
+BLOCK_PAGES = 16
+
+
+class Shard(NamedTuple):
+    """Share number `number` of `total`, counting from 0."""
+
+    number: int
+    total: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
+        if not match or int(match[1]) >= int(match[2]):
+            raise UsageError(f"a shard is I/N with I from 0 to N-1, such as 0/50, not {text!r}")
+        return cls(int(match[1]), int(match[2]))
+
+    def owns(self, key: str, block: int = 0) -> bool:
+        """The blocks of one file go to the shards in turn, from one that its hash picks."""
+        return (zlib.crc32(key.encode()) + block) % self.total == self.number
+
+    def blocks(self, md5: str, page_count: int) -> list[range]:
+        """Give this shard's runs of page numbers in a PDF."""
+        return [
+            range(first, min(first + BLOCK_PAGES, page_count + 1))
+            for block, first in enumerate(range(1, page_count + 1, BLOCK_PAGES))
+            if self.owns(md5, block)
+        ]
+
+
+WHOLE = Shard(0, 1)

@@ -1,0 +1,90 @@
+"""A worker process, as its parent sees it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from harvester.errors import HarvesterError
+
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OMP_THREAD_LIMIT",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "OPENCV_FOR_THREADS_NUM",
+        "RAYON_NUM_THREADS",
+    ),
+    "1",
+)
+START_SECONDS = 600
+"""Importing libraries from a busy shared file system is slow, and no fault of any page."""
+
+
+class WorkerLostError(HarvesterError):
+    """A task crashed its worker, hung or ran out of memory. Worded as `cause: detail`."""
+
+
+class Worker:
+    """A fresh interpreter rather than a fork, so callers need no `__main__` guard."""
+
+    def __init__(self, prepare: Callable[[], object], seconds: int | None) -> None:
+        self._seconds = seconds
+        ours, theirs = socket.socketpair()
+        with theirs:
+            arguments = ["-m", "harvester.work.serving", str(theirs.fileno()), str(seconds or 0)]
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", *arguments],
+                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                process_group=0,  # So that the programs it runs can be killed with it.
+            )
+        self._connection = Connection(ours.detach())
+        self.is_ready = False
+        self.send(prepare)
+        self.deadline = time.monotonic() + START_SECONDS
+
+    def fileno(self) -> int:
+        return self._connection.fileno()
+
+    def send(self, task: Callable[[], object]) -> None:
+        self.deadline = time.monotonic() + (self._seconds or float("inf"))
+        with suppress(ConnectionError):  # `receive` will tell how it died.
+            self._connection.send(task)
+
+    def receive(self) -> tuple[Any, Exception | None]:
+        """Give the task's result or error, once it has answered or its deadline has passed."""
+        if not self._connection.poll():
+            self.kill()
+            return None, WorkerLostError(f"timed out: no result within {self._seconds} s")
+        try:
+            result, error = self._connection.recv()
+        except (EOFError, OSError):
+            return None, self._death()
+        if isinstance(error, MemoryError):
+            self.kill()
+            return None, WorkerLostError("out of memory: it needs more than a worker may have")
+        return result, error
+
+    def kill(self) -> int:
+        """Give the exit status."""
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._connection.close()
+        return self._process.wait()
+
+    def _death(self) -> WorkerLostError:
+        status = self.kill()
+        if status == -signal.SIGILL:
+            raise HarvesterError("a library needs a newer processor; run harvester doctor")
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        return WorkerLostError(f"crashed: the worker ended ({how})")
