@@ -63,6 +63,8 @@ class Reader(NamedTuple):
 
 ENGINES = ("auto", "lstm", "tesseract")
 """Best first: the order in which readings are preferred."""
+FLAGS = ("incomplete", "low_text", "not_hindi", "duplicate", "low_confidence", "ok")
+"""A record's `quality_flag` is the first of these that holds."""
 
 
 @dataclass(slots=True)

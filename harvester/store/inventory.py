@@ -72,7 +72,7 @@ class Inventory:
     def paths(self, listed: ListedFile) -> list[Path]:
         """Where the PDF was last seen. It may have been deleted or changed since."""
         stored = self.stored(listed)
-        spellings = dict.fromkeys((stored and stored.path, listed.path))
+        spellings = dict.fromkeys((stored.path if stored else None, listed.path))
         return [self.workdir.real_path(spelling) for spelling in spellings if spelling]
 
     def entries(self) -> Iterator[tuple[str, Entry]]:

@@ -59,9 +59,11 @@ class Pool:
             self._feed(slot, waiting)
         while busy := {slot.worker: slot for slot in self._slots if slot.worker and slot.tasks}:
             patience = min(worker.deadline for worker in busy) - time.monotonic()
-            answered = wait(list(busy), max(0, min(patience, LONGEST_WAIT_SECONDS)))  # type: ignore[arg-type]
+            answered = wait(
+                [worker.connection for worker in busy], min(patience, LONGEST_WAIT_SECONDS)
+            )
             for worker, slot in busy.items():
-                if worker in answered or worker.deadline <= time.monotonic():
+                if worker.connection in answered or worker.deadline <= time.monotonic():
                     outcome = self._collect(slot, worker)
                     self._feed(slot, waiting)
                     if outcome:
@@ -122,7 +124,8 @@ class Pool:
         return Outcome(slot.tasks.popleft(), result, error)
 
 
-class _Numbered(NamedTuple):
+@dataclass
+class _Numbered:
     number: int
     task: Callable[[], Any]
 

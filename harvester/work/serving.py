@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -23,12 +24,16 @@ def serve(connection: Connection, seconds: int) -> None:
         while True:
             task = connection.recv()
             signal.alarm(2 * seconds)  # Ends a hung worker whose parent is no longer there to.
-            try:
-                outcome = task(), None
-            except Exception as error:
-                outcome = None, error
+            outcome = _attempt(task)
             signal.alarm(0)
             connection.send(outcome)
+
+
+def _attempt(task: Callable[[], object]) -> tuple[object, Exception | None]:
+    try:
+        return task(), None
+    except Exception as error:
+        return None, error
 
 
 def _lower_limit(kind: int, limit: int) -> None:

@@ -47,31 +47,29 @@ class Worker:
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # So that the programs it runs can be killed with it.
             )
-        self._connection = Connection(ours.detach())
+        self.connection = Connection(ours.detach())
         self.is_ready = False
         self.send(prepare)
         self.deadline = time.monotonic() + START_SECONDS
 
-    def fileno(self) -> int:
-        return self._connection.fileno()
-
     def send(self, task: Callable[[], object]) -> None:
         self.deadline = time.monotonic() + (self._seconds or float("inf"))
         with suppress(ConnectionError):  # `receive` will tell how it died.
-            self._connection.send(task)
+            self.connection.send(task)
 
     def receive(self) -> tuple[Any, Exception | None]:
         """Give the task's result or error, once it has answered or its deadline has passed."""
-        if not self._connection.poll():
+        if not self.connection.poll():
             self.kill()
             return None, WorkerLostError(f"timed out: no result within {self._seconds} s")
         try:
-            result, error = self._connection.recv()
+            result, error = self.connection.recv()
         except (EOFError, OSError):
             return None, self._death()
         if isinstance(error, MemoryError):
+            error = WorkerLostError("out of memory: it needs more than a worker may have")
+        if isinstance(error, WorkerLostError):
             self.kill()
-            return None, WorkerLostError("out of memory: it needs more than a worker may have")
         return result, error
 
     def kill(self) -> int:
@@ -79,7 +77,7 @@ class Worker:
         if self._process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-        self._connection.close()
+        self.connection.close()
         return self._process.wait()
 
     def _death(self) -> WorkerLostError:

@@ -1,0 +1,30 @@
+"""Applying a selection to a work folder."""
+
+from harvester.errors import HarvesterError, UsageError
+from harvester.records import FLAGS, Document
+from harvester.store.corpus import read_records
+from harvester.store.inventory import loading_in_bulk
+from harvester.store.manifests import read_documents
+from harvester.store.workdir import Workdir
+from harvester.work.selection import Selection
+
+
+def chosen_documents(workdir: Workdir, selection: Selection) -> list[Document]:
+    """Give them in manifest order. A folder that lists nothing at all is an error."""
+    with loading_in_bulk():
+        documents = read_documents(workdir)
+    if not documents:
+        raise HarvesterError(
+            f"{workdir.root} lists no documents; run harvester add or harvester crawl first,"
+            " or name the work folder with -w"
+        )
+    return selection.choose(documents, _flagged(workdir, selection.flag))
+
+
+def _flagged(workdir: Workdir, flag: str | None) -> set[str]:
+    if flag is None:
+        return set()
+    flag = flag.lower()
+    if flag not in FLAGS:
+        raise UsageError(f"there is no flag {flag!r}; choose from {', '.join(FLAGS)}")
+    return {record["id"] for record in read_records(workdir) if record["quality_flag"] == flag}

@@ -1,0 +1,98 @@
+"""Reading one page, in a worker."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from harvester.errors import DocumentError, HarvesterError, UnavailableError
+from harvester.ocr.engines import load_engine
+from harvester.pdf.checksum import file_md5
+from harvester.records import Page, PageKind, Reader
+from harvester.store.page_records import Record, encode
+from harvester.work.worker import WorkerLostError
+
+if TYPE_CHECKING:
+    from harvester.pdf.document import Pdf
+
+REOPEN_BYTES = 48 * 1024**2
+"""PDFium keeps what it has parsed, so a large scan is opened afresh after about this much."""
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    paths: tuple[Path, ...]
+    """Where the PDF may be."""
+    md5: str
+    number: int
+    reader: Reader
+
+    def __call__(self) -> Record:
+        try:
+            engine = load_engine(self.reader.engine)
+            page = engine.read(OpenPdf.find(self.paths, self.md5), self.number)
+        except DocumentError as error:
+            return self.failed(str(error))
+        except ImportError as error:
+            raise HarvesterError(f"{error}; install harvester again") from None
+        except (HarvesterError, OSError, MemoryError):
+            raise
+        except Exception as error:  # A library's state is in doubt, so the worker is replaced.
+            detail = " ".join(str(error).split())[:200]
+            raise WorkerLostError(f"crashed: {type(error).__name__} ({detail})") from None
+        return encode(self.md5, self.reader, page)
+
+    def failed(self, failure: str) -> Record:
+        engine = self.reader.engine
+        page = Page(self.number, PageKind.FAILED, engine, engine, failure=failure)
+        return encode(self.md5, self.reader, page)
+
+
+def prepare_engines(names: tuple[str, ...]) -> None:
+    for name in names:
+        load_engine(name)
+
+
+class OpenPdf:
+    """The PDF that this worker has in hand, kept open from one page to the next."""
+
+    _current: ClassVar["OpenPdf | None"] = None
+
+    def __init__(self, path: Path, md5: str, stamp: tuple[int, int]) -> None:
+        from harvester.pdf.document import Pdf
+
+        self._pdf, self._md5, self._stamp = Pdf(path), md5, stamp
+        self._pages_left = max(1, REOPEN_BYTES * self._pdf.page_count // stamp[0])
+
+    @classmethod
+    def find(cls, paths: tuple[Path, ...], md5: str) -> "Pdf":
+        """Open the first of `paths` that still has this content, or raise UnavailableError."""
+        held, cls._current = cls._current, None
+        if held and held._md5 == md5 and held._is_unchanged():
+            cls._current = held if held._pages_left else cls(held._pdf.path, md5, held._stamp)
+        if held and held is not cls._current:
+            held._pdf.close()
+        if cls._current is None:
+            cls._current = cls._verified(paths, md5)
+        cls._current._pages_left -= 1
+        return cls._current._pdf
+
+    @classmethod
+    def _verified(cls, paths: tuple[Path, ...], md5: str) -> "OpenPdf":
+        cause = "missing: no path is known"
+        for path in paths:
+            if not path.exists():
+                cause = f"missing: {path} is gone"
+                continue
+            stamp = _stamp(path)
+            if file_md5(path) == md5:
+                return cls(path, md5, stamp)
+            cause = f"changed: {path} is not the file that was listed"
+        raise UnavailableError(f"{cause}; add or download it again")
+
+    def _is_unchanged(self) -> bool:
+        return self._pdf.path.exists() and _stamp(self._pdf.path) == self._stamp
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

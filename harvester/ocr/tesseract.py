@@ -1,0 +1,88 @@
+"""The published recipe, on the site's own Tesseract and poppler, with the digit 1 allowed."""
+
+import shutil
+from collections import defaultdict
+from statistics import fmean
+
+import pytesseract
+from pdf2image import convert_from_path
+from pdf2image.exceptions import PDFPageCountError
+from PIL.Image import Image
+
+from harvester.errors import DocumentError, HarvesterError
+from harvester.pdf.document import Pdf
+from harvester.pdf.limits import capped_dpi
+from harvester.records import Line, Page, PageKind
+
+# `hin.traineddata` blacklists the digit 1, which spoils half of all numbers.
+OPTIONS = "--oem 3 --psm 3 -c tessedit_char_blacklist="
+PACKAGES = {
+    "tesseract": ("tesseract-ocr", "tesseract"),
+    "pdftoppm": ("poppler-utils", "poppler"),
+    "pdfinfo": ("poppler-utils", "poppler"),
+}
+"""Each program's package in Debian and in conda-forge."""
+INK_LEVEL = 128
+BLANK_INK_SHARE = 0.0005
+
+
+class TesseractEngine:
+    def __init__(self, language: str) -> None:
+        for program, packages in PACKAGES.items():
+            if not shutil.which(program):
+                raise _missing(f"the program {program} is not on PATH", *packages)
+        if language not in pytesseract.get_languages():
+            cause = f"Tesseract has no language pack {language}"
+            raise _missing(cause, f"tesseract-ocr-{language}", "tesseract")
+        self._language = language
+        self._version = f"tesseract-{pytesseract.get_tesseract_version()}"
+
+    def read(self, pdf: Pdf, number: int) -> Page:
+        with pdf.page(number) as sheet:
+            dpi = max(1, int(capped_dpi(*sheet.get_size())))
+        image = _render(pdf, number, dpi)
+        lines = _lines(pytesseract.image_to_data(image, self._language, f"{OPTIONS} --dpi {dpi}"))
+        page = Page(number, PageKind.TEXT, "tesseract", self._version, lines, dpi=dpi)
+        if lines:
+            page.confidence = round(fmean(each for line in lines for each in line.confidences), 2)
+        elif sum(image.histogram()[:INK_LEVEL]) > BLANK_INK_SHARE * image.width * image.height:
+            page.kind, page.unread_ink = PageKind.INK_WITHOUT_WORDS, 1.0
+        else:
+            page.kind = PageKind.BLANK
+        return page
+
+
+def _missing(cause: str, debian: str, conda: str) -> HarvesterError:
+    return HarvesterError(
+        f"{cause}; install {debian} (Debian) or {conda} (conda-forge), or use --engine auto"
+    )
+
+
+def _render(pdf: Pdf, number: int, dpi: int) -> Image:
+    try:
+        images = convert_from_path(
+            pdf.path, dpi, first_page=number, last_page=number, use_cropbox=True, grayscale=True
+        )
+    except PDFPageCountError:
+        images = []
+    if not images:
+        pdf.path.stat()  # A file that has gone is not a damaged one.
+        raise DocumentError("damaged: poppler cannot draw the page")
+    return images[0]
+
+
+def _lines(table: str) -> list[Line]:
+    """Gather the words of Tesseract's TSV, which quotes nothing, into lines."""
+    words: dict[tuple[str, ...], list[tuple[str, int, int, int, int, int]]] = defaultdict(list)
+    for row in table.split("\n")[1:]:
+        cells = row.split("\t")
+        if len(cells) == 12:
+            left, top, width, height = map(int, cells[6:10])
+            box, confidence = (left, top, left + width, top + height), round(float(cells[10]))
+            words[tuple(cells[2:5])] += [(text, confidence, *box) for text in cells[11].split()]
+    lines = []
+    for line in filter(None, words.values()):
+        texts, confidences, lefts, tops, rights, bottoms = zip(*line, strict=True)
+        box = min(lefts), min(tops), max(rights), max(bottoms)
+        lines.append(Line(" ".join(texts), box, list(confidences)))
+    return lines
