@@ -23,6 +23,7 @@ class Workdir:
         self.pdfs = self.root / "pdfs"
         self.files = self.root / "files"
         self.pages = self.root / "pages"
+        self.alignments = self.root / "alignments"
         self.logs = self.root / "logs"
         self.corpus = self.root / "corpus"
         self.dataset = self.root / "dataset"
@@ -31,6 +32,8 @@ class Workdir:
         self.rejected = self.corpus / "rejected.jsonl"
         self.summary = self.corpus / "summary.json"
         self.pairs = self.corpus / "pairs.jsonl"
+        self.pairs_rejected = self.corpus / "pairs_rejected.jsonl"
+        self.pairs_summary = self.corpus / "pairs_summary.json"
 
     def __fspath__(self) -> str:
         return str(self.root)

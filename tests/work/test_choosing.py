@@ -1,0 +1,80 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester.errors import UsageError
+from harvester.records import Document
+from harvester.text.dates import iso_date
+from harvester.work.cores import ALLOCATION_VARIABLES, allowed_cores
+from harvester.work.selection import Selection
+from harvester.work.shares import Shard
+
+DOCUMENTS = [
+    Document("aa", "AU1_hindi.pdf", date="2019-06-30", lok_sabha=16),
+    Document("bb", "AU2_hindi.pdf", date="2019-07-15", lok_sabha=17),
+    Document("cc", "AU3_hindi.pdf", date="2024-01-01", lok_sabha=17),
+    Document("dd", "सभा.pdf"),
+]
+
+
+def chosen(**conditions):
+    return [each.id for each in Selection(**conditions).choose(DOCUMENTS, {"cc", "dd"})]
+
+
+def test_conditions_combine_and_the_limit_comes_last():
+    assert chosen() == ["aa", "bb", "cc", "dd"]
+    assert chosen(since="15 July 2019") == ["bb", "cc"]
+    assert chosen(until=date(2019, 7, 15)) == ["aa", "bb"]
+    assert chosen(lok_sabha=17, limit=1) == ["bb"]
+    assert chosen(flag="ok", lok_sabha=17) == ["cc"]
+
+
+def test_a_list_of_ids_may_come_from_any_editor(tmp_path, caplog):
+    ids = tmp_path / "ids.txt"
+    ids.write_bytes('\ufeff"CC"\r\n\r\n au1_HINDI.pdf \r\nसभा.pdf\r\nnobody'.encode())
+    assert chosen(ids=ids) == ["aa", "cc", "dd"]
+    assert "nobody" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("conditions", "cause"),
+    [
+        ({"since": "01/02/2024"}, "may be 2024-01-02 or 2024-02-01"),
+        ({"until": "2024-02-30"}, "not a date"),
+        ({"since": "2024-02-02", "until": "2024-02-01"}, "is after"),
+        ({"limit": 0}, "at least 1"),
+    ],
+)
+def test_conditions_that_make_no_sense_are_refused(conditions, cause):
+    with pytest.raises(UsageError, match=cause):
+        Selection(**conditions)
+
+
+@given(
+    st.dates(date(1947, 1, 1), date(2100, 1, 1)),
+    st.sampled_from(["%Y-%m-%d", "%Y/%m/%d", "%d-%b-%Y", "%d %B, %Y", "%B %d, %Y", "%FT00:00:00Z"]),
+)
+def test_every_unambiguous_spelling_of_a_date_is_taken(day, spelling):
+    assert iso_date(day.strftime(spelling).upper()) == day.isoformat()
+
+
+@given(st.text(max_size=32), st.integers(0, 900), st.integers(1, 60))
+def test_shares_cover_each_page_once_and_spread_a_long_pdf(md5, page_count, total):
+    shares = [Shard(number, total).blocks(md5, page_count) for number in range(total)]
+    pages = sorted(page for share in shares for block in share for page in block)
+    assert pages == list(range(1, page_count + 1))
+    assert max(map(len, shares)) - min(map(len, shares)) <= 1
+
+
+@pytest.mark.parametrize("text", ["50/50", "1", "-1/2", "0/0", "a/b"])
+def test_a_shard_outside_its_array_is_refused(text):
+    with pytest.raises(UsageError, match="I from 0 to N-1"):
+        Shard.parse(text)
+
+
+@pytest.mark.parametrize("variable", ALLOCATION_VARIABLES)
+def test_the_allocation_caps_the_cores(monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    assert allowed_cores() == 1
