@@ -1,0 +1,1 @@
+"""Reads born-digital pages from the glyphs that they draw."""

@@ -1,0 +1,101 @@
+"""What the glyphs of an embedded font stand for, and whether their outlines prove it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from harvester.ocr.glyphs.program import Program
+from harvester.ocr.glyphs.spelling import is_devanagari, plain
+from harvester.ocr.glyphs.tables import Family, Tables
+
+FEWEST_PROOFS = 6
+"""This many known outlines in their right places, and none misplaced, vouch for a whole font."""
+FEWEST_PROOFS_OF_NEW_VERSION = 25
+"""The known conjuncts and variants that show a font of another size to keep a family's ids."""
+
+
+class Meaning(NamedTuple):
+    text: str | None
+    proven: bool = False
+
+
+class Lexicon:
+    """Every answer depends on the font file and the tables alone."""
+
+    def __init__(self, program: Program, tables: Tables) -> None:
+        self.program = program
+        self._tables = tables
+
+    def meaning(self, glyph: int, label: str | None) -> Meaning:
+        """`label` is what the PDF calls the glyph, which is believed last and never for Hindi."""
+        known = self._known(glyph)
+        if len(known) == 1:
+            return Meaning(known[0], proven=True)
+        claim = self._letters.get(glyph)
+        if claim is None or is_devanagari(claim):
+            claim = self._forms.get(glyph)
+        if known:
+            return Meaning(next((text for text in (claim, label) if text in known), known[0]), True)
+        if claim is not None:
+            return Meaning(claim, self._is_vouched_for)
+        return Meaning(None if label is None or is_devanagari(label) else label)
+
+    @property
+    def knows_hindi(self) -> bool:
+        return any(map(is_devanagari, self._forms.values()))
+
+    def _known(self, glyph: int) -> list[str]:
+        return self._tables.shapes.get(self.program.outline(glyph) or "", [])
+
+    @cached_property
+    def _letters(self) -> dict[int, str]:
+        return {glyph: plain(letter) for glyph, letter in self.program.characters.items()}
+
+    @cached_property
+    def _forms(self) -> Mapping[int, str]:
+        """The Devanagari glyphs, by a table that fits or else by the font's own `GSUB`."""
+        for family in self._tables.families:
+            if self._fits(family):
+                return family.texts
+        if "GSUB" not in self.program.tables or not any(map(is_devanagari, self._letters.values())):
+            return {}
+        from harvester.ocr.glyphs.gsub import glyph_texts
+
+        texts = glyph_texts(self.program, self.program.characters)
+        return {} if self._proofs(texts) is None else texts
+
+    def _fits(self, family: Family) -> bool:
+        for glyph, letter in self._letters.items():
+            if is_devanagari(letter) and family.texts.get(glyph, letter) != letter:
+                return False
+        forms = {glyph: text for glyph, text in family.texts.items() if glyph not in self._letters}
+        proofs = self._proofs(forms)
+        if proofs is None:
+            return False
+        if self.program.glyph_count in family.glyph_counts:
+            return proofs > 0 or any(is_devanagari(letter) for letter in self._letters.values())
+        return proofs >= FEWEST_PROOFS_OF_NEW_VERSION
+
+    @cached_property
+    def _is_vouched_for(self) -> bool:
+        claims = {glyph: text for glyph, text in self._letters.items() if text.isascii()}
+        claims |= self._forms
+        proofs = self._proofs(claims) or 0
+        drawn = sum(self.program.outline(glyph) is not None for glyph in claims)
+        return proofs >= max(FEWEST_PROOFS, drawn / 4)
+
+    def _proofs(self, claims: Mapping[int, str]) -> int | None:
+        """Count the claims that known outlines bear out. None if an outline refutes one."""
+        count = 0
+        for glyph, text in claims.items():
+            known = self._known(glyph)
+            if text in known:
+                count += 1
+            elif known and _is_telling(text) and all(map(_is_telling, known)):
+                return None
+        return count
+
+
+def _is_telling(text: str) -> bool:
+    """Dashes, quotes, and the letters of related alphabets share their outlines honestly."""
+    return is_devanagari(text) or (text.isascii() and text.isalnum() and text not in "Il")

@@ -1,0 +1,150 @@
+"""Rebuilds the glyph tables from the fonts that PDFs embed: python -m tools.glyph_tables FOLDER...
+
+A subset keeps a part of its font's `cmap` and outlines, and sometimes all of its `GSUB`. Subsets
+that number their glyphs alike are pooled. Give it only PDFs whose fonts you trust.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import playa
+from playa.encodingdb import name2unicode
+from playa.encodings import SYMBOL_BUILTIN_ENCODING
+from playa.pdftypes import stream_value
+
+from harvester.errors import DocumentError
+from harvester.ocr.glyphs.gsub import glyph_texts
+from harvester.ocr.glyphs.program import Program
+from harvester.ocr.glyphs.spelling import is_devanagari, plain
+from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables
+from harvester.ocr.glyphs.typeface import SYMBOL_CODES
+from harvester.pdf.document import count_pages
+
+MOST_GLYPHS_OF_A_LEGACY_FONT = 400
+"""A font this small may draw Devanagari for Latin letters, so its `cmap` is not believed."""
+FEWEST_SHARED_FORMS = 25
+"""This many conjuncts and variants with the same id and outline make two fonts one family."""
+
+MODEL_LABELLED = {890: {886: "शृ", 888: "दृ"}}
+"""By glyph count: glyphs that Mangal 6.91 added, of which no subset has kept the `GSUB`."""
+
+
+def find_pdfs(folders: Iterable[Path]) -> list[Path]:
+    return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix.lower() == ".pdf")
+
+
+def embedded_fonts(path: Path) -> list[Program]:
+    try:
+        count_pages(path)
+        with playa.open(path) as document:
+            found = [item for item in map(document.get, document) if isinstance(item, dict)]
+            files = [stream_value(x["FontFile2"]).buffer for x in found if "FontFile2" in x]
+    except (DocumentError, playa.PDFException):
+        return []
+    return [program for program in map(Program, dict.fromkeys(files)) if program.has_outlines]
+
+
+def build(programs: Sequence[Program]) -> Tables:
+    by_count: dict[int, list[Program]] = defaultdict(list)
+    for program in programs:
+        by_count[program.glyph_count].append(program)
+    shapes: dict[str, set[str]] = defaultdict(set)
+
+    def learn(program: Program, texts: dict[int, str]) -> None:
+        for glyph, text in texts.items():
+            if shape := program.outline(glyph):
+                shapes[shape].add(text)
+
+    families = []
+    for members in _families(by_count):
+        families.append(family := _family(members))
+        for program in members:
+            learn(program, family.texts)
+    for program in programs:
+        learn(program, _letters(program))
+    return Tables(families, {shape: sorted(texts) for shape, texts in shapes.items()})
+
+
+def _letters(program: Program) -> dict[int, str]:
+    """The glyphs that a font's `cmap` names, but for those of Devanagari."""
+    if program.name == "Symbol":
+        codes = SYMBOL_BUILTIN_ENCODING.items()
+        named = {program.glyph(SYMBOL_CODES + c) or 0: name2unicode(n) for c, n in codes}
+    elif program.glyph_count > MOST_GLYPHS_OF_A_LEGACY_FONT:
+        named = {**program.characters}
+    else:
+        return {}
+    texts = {glyph: plain(letter) for glyph, letter in named.items() if glyph}
+    return {glyph: text for glyph, text in texts.items() if text and not is_devanagari(text)}
+
+
+def _families(by_count: dict[int, list[Program]]) -> Iterator[list[Program]]:
+    """Each size of Hindi font that has kept a `GSUB`, with the sizes that share its glyphs."""
+    hindi = {count: group for count, group in sorted(by_count.items()) if _has_hindi(group)}
+    complete = {count for count, group in hindi.items() if any("GSUB" in p.tables for p in group)}
+    for count in sorted(complete):
+        forms = _forms(hindi[count])
+        others = [
+            group
+            for other, group in hindi.items()
+            if other not in complete and _are_alike(forms, _forms(group))
+        ]
+        yield [program for group in (hindi[count], *others) for program in group]
+
+
+def _has_hindi(programs: Iterable[Program]) -> bool:
+    return any(is_devanagari("".join(program.characters.values())) for program in programs)
+
+
+def _forms(programs: Sequence[Program]) -> dict[str, set[int]]:
+    """The ids of the outlines that no `cmap` names."""
+    named = {glyph for program in programs for glyph in program.characters}
+    forms = defaultdict(set)
+    for program in programs:
+        for glyph in range(1, program.glyph_count):
+            if glyph not in named and (shape := program.outline(glyph)):
+                forms[shape].add(glyph)
+    return forms
+
+
+def _are_alike(one: dict[str, set[int]], other: dict[str, set[int]]) -> bool:
+    in_place = [bool(one[shape] & other[shape]) for shape in one.keys() & other.keys()]
+    return len(in_place) >= FEWEST_SHARED_FORMS and all(in_place)
+
+
+def _family(members: Sequence[Program]) -> Family:
+    characters: dict[int, str] = {}
+    for program in members:
+        for glyph, letter in program.characters.items():
+            if characters.setdefault(glyph, letter) != letter and is_devanagari(letter):
+                raise SystemExit(
+                    f"two fonts of {program.glyph_count} glyphs number them differently"
+                )
+    texts = glyph_texts(next(p for p in members if "GSUB" in p.tables), characters)
+    counts = sorted({program.glyph_count for program in members})
+    for count in counts:
+        texts |= MODEL_LABELLED.get(count, {})
+    hindi = {
+        glyph: text
+        for glyph, text in sorted(texts.items())
+        if is_devanagari(text) or (not text and glyph not in characters)
+    }
+    return Family(sorted({program.name for program in members} - {""}), counts, hindi)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--output", type=Path, default=SHIPPED)
+    arguments = parser.parse_args()
+    tables = build([font for path in find_pdfs(arguments.folders) for font in embedded_fonts(path)])
+    tables.save(arguments.output)
+    for family in tables.families:
+        print(f"{', '.join(family.names)} {family.glyph_counts}: {len(family.texts)} glyphs")
+    print(f"{len(tables.shapes)} outlines")
+
+
+if __name__ == "__main__":
+    main()
