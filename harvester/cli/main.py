@@ -21,6 +21,9 @@ from harvester.errors import HarvesterError, Interrupted, UsageError
 COMMANDS = {
     "add": "put local PDFs in a manifest",
     "ocr": "read the pages that are unread",
+    "postprocess": "rebuild the corpus from the stored pages",
+    "export": "write Parquet splits and a dataset card to dataset/",
+    "filter": "select political text from any Hindi corpus",
 }
 EXIT_CODES = (
     "Exit codes: 0 done; 3 finished, but some documents failed or are unread; 1 could not run;"

@@ -5,13 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from harvester.commands.adding import add as add
+    from harvester.commands.exporting import export as export
+    from harvester.commands.filtering import filter as filter
+    from harvester.commands.postprocessing import postprocess as postprocess
     from harvester.commands.reading import ocr as ocr
     from harvester.work.selection import Selection as Selection
 
 _HOMES = {
     "Selection": "harvester.work.selection",
     "add": "harvester.commands.adding",
+    "export": "harvester.commands.exporting",
+    "filter": "harvester.commands.filtering",
     "ocr": "harvester.commands.reading",
+    "postprocess": "harvester.commands.postprocessing",
 }
 
 

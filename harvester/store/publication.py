@@ -1,4 +1,4 @@
-"""The `[export]` table of the settings file: the name and terms under which a dataset goes out."""
+"""The `[dataset]` table of the settings file: the name and terms under which a dataset goes out."""
 
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ class Publication(NamedTuple):
 
 
 def read_publication(workdir: Workdir) -> Publication:
-    settings = read_settings(workdir, "export", (*Publication._fields, "licence"))
+    settings = read_settings(workdir, "dataset", (*Publication._fields, "licence"))
     for name, value in settings.items():
         if not isinstance(value, str):
-            raise HarvesterError(f"{workdir.settings}: [export] {name} must be text, in quotes")
+            raise HarvesterError(f"{workdir.settings}: [dataset] {name} must be text, in quotes")
     given = {name: value.strip() for name, value in settings.items() if value.strip()}
     if licence := given.pop("licence", None) or given.get("license"):
         given["license"] = "-".join(licence.lower().split())

@@ -1,0 +1,1 @@
+"""`dataset/`: Parquet files in named configurations, and the card that lists them."""

@@ -1,0 +1,74 @@
+"""The strong and weak terms, read from a file that users can replace."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from harvester.errors import HarvesterError
+
+BUILT_IN = Path(__file__).with_name("vocabulary.txt")
+MAX_BYTES = 16 * 1024**2
+
+WORD = re.compile("[\u0900-\u0963\u0966-\u097f]+")
+"""The Devanagari block, but for the two dandas."""
+
+_HEADINGS = ("[strong]", "[weak]")
+_NUKTA_LETTERS = {
+    unicodedata.normalize("NFD", letter): letter for letter in map(chr, range(0x958, 0x960))
+}
+
+
+class Vocabulary(NamedTuple):
+    """Sorted terms, in Unicode's form NFC."""
+
+    strong: tuple[str, ...]
+    weak: tuple[str, ...]
+
+
+def read_vocabulary(path: Path = BUILT_IN) -> Vocabulary:
+    terms: dict[str, set[str]] = {heading: set() for heading in _HEADINGS}
+    heading = None
+    for number, line in enumerate(_read_text(path).split("\n"), 1):
+        entry = unicodedata.normalize("NFC", without_joiners(line.partition("#")[0])).strip()
+        place = f"{path}, line {number}"
+        if entry.lower() in terms:
+            heading = entry.lower()
+        elif entry and not WORD.fullmatch(entry):
+            raise HarvesterError(
+                f"{place}: {entry[:40]!r} is not one Devanagari word, [strong] or [weak]"
+            )
+        elif entry and heading is None:
+            raise HarvesterError(f"{place}: put a line [strong] or [weak] above the terms")
+        elif entry and heading:
+            terms[heading].add(entry)
+    strong, weak = terms.values()
+    if both := strong & weak:
+        raise HarvesterError(f"{path}: {min(both)} is both strong and weak; keep one")
+    if len(strong) < 2:
+        raise HarvesterError(f"{path}: no text can pass with fewer than two terms under [strong]")
+    return Vocabulary(tuple(sorted(strong)), tuple(sorted(weak)))
+
+
+def without_joiners(text: str) -> str:
+    """Zero-width joiners choose a conjunct's shape. They are common, and end no word."""
+    return text.replace("\u200d", "").replace("\u200c", "")
+
+
+def spellings(term: str) -> set[str]:
+    """A letter with a nukta can be typed as one character or as two."""
+    composed = term
+    for pair, letter in _NUKTA_LETTERS.items():
+        composed = composed.replace(pair, letter)
+    return {term, composed, unicodedata.normalize("NFD", term)}
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise HarvesterError(f"{path} is too large for a vocabulary: over {MAX_BYTES:,} bytes")
+        return path.read_text("utf-8-sig")
+    except FileNotFoundError:
+        raise HarvesterError(f"the vocabulary {path} does not exist") from None
+    except UnicodeDecodeError:
+        raise HarvesterError(f"{path} is not UTF-8 text; save it as UTF-8") from None
