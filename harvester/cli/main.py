@@ -21,9 +21,13 @@ from harvester.errors import HarvesterError, Interrupted, UsageError
 COMMANDS = {
     "add": "put local PDFs in a manifest",
     "ocr": "read the pages that are unread",
+    "submit": "send ocr to the scheduler as an array, then postprocess",
     "postprocess": "rebuild the corpus from the stored pages",
     "export": "write Parquet splits and a dataset card to dataset/",
     "filter": "select political text from any Hindi corpus",
+    "status": "count what is done and left, and name the next command",
+    "doctor": "check the engines, the scheduler and the work folder",
+    "scripts": "copy the PBS job scripts into the work folder",
 }
 EXIT_CODES = (
     "Exit codes: 0 done; 3 finished, but some documents failed or are unread; 1 could not run;"

@@ -5,19 +5,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from harvester.commands.adding import add as add
+    from harvester.commands.checking import doctor as doctor
+    from harvester.commands.copying import scripts as scripts
     from harvester.commands.exporting import export as export
     from harvester.commands.filtering import filter as filter
     from harvester.commands.postprocessing import postprocess as postprocess
     from harvester.commands.reading import ocr as ocr
+    from harvester.commands.submitting import submit as submit
+    from harvester.commands.submitting import submit_align as submit_align
+    from harvester.commands.surveying import status as status
     from harvester.work.selection import Selection as Selection
 
 _HOMES = {
     "Selection": "harvester.work.selection",
     "add": "harvester.commands.adding",
+    "doctor": "harvester.commands.checking",
     "export": "harvester.commands.exporting",
     "filter": "harvester.commands.filtering",
     "ocr": "harvester.commands.reading",
     "postprocess": "harvester.commands.postprocessing",
+    "scripts": "harvester.commands.copying",
+    "status": "harvester.commands.surveying",
+    "submit": "harvester.commands.submitting",
+    "submit_align": "harvester.commands.submitting",
 }
 
 

@@ -1,6 +1,14 @@
 """What a run of `postprocess` did, as saved in `summary.json`."""
 
-from typing import TypedDict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypedDict
+
+from harvester import __version__
+from harvester.corpus.record import Rejection
+from harvester.records import FLAGS
+
+if TYPE_CHECKING:
+    from harvester.corpus.assembly import Draft, Recipe
 
 BANDS = ("under 50", "50-60", "60-70", "70-80", "80-90", "90-100")
 """Each includes its lower bound."""
@@ -19,6 +27,7 @@ class RuleCount(TypedDict):
     meaning: str
     documents: int
     changes: int
+    """Lines changed or removed."""
 
 
 class Summary(TypedDict):
@@ -50,3 +59,54 @@ class Summary(TypedDict):
 
 def confidence_band(confidence: float) -> str:
     return BANDS[max(0, min(int(confidence) // 10 - 4, len(BANDS) - 1))]
+
+
+def empty_summary(recipe: "Recipe", settings: SavedSettings) -> Summary:
+    return Summary(
+        harvester_version=__version__,
+        processed_at=recipe.processed_at,
+        settings=settings,
+        listed=0,
+        documents=0,
+        rejected=0,
+        pages=0,
+        text_bytes=0,
+        near_duplicates=0,
+        flags=dict.fromkeys(FLAGS, 0),
+        notes={},
+        confidence_bands=dict.fromkeys(BANDS, 0),
+        cleaning={
+            rule.name: RuleCount(meaning=rule.meaning, documents=0, changes=0)
+            for rule in recipe.rules
+        },
+        pages_by_method={},
+        fallbacks_by_cause={},
+        rejected_by_cause={},
+    )
+
+
+def count_record(summary: Summary, draft: "Draft") -> None:
+    record = draft.record
+    summary["listed"] += 1
+    summary["documents"] += 1
+    summary["pages"] += record["num_pages"]
+    summary["text_bytes"] += record["text_bytes_utf8"]
+    summary["flags"][record["quality_flag"]] += 1
+    summary["confidence_bands"][confidence_band(record["ocr_confidence_mean"])] += 1
+    for rule, lines in draft.changes.items():
+        summary["cleaning"][rule]["documents"] += 1
+        summary["cleaning"][rule]["changes"] += lines
+    _count(summary["notes"], dict.fromkeys(note.kind for note in draft.notes))
+    _count(summary["pages_by_method"], draft.methods)
+    _count(summary["fallbacks_by_cause"], draft.fallbacks)
+
+
+def count_rejection(summary: Summary, rejection: Rejection) -> None:
+    summary["listed"] += 1
+    summary["rejected"] += 1
+    _count(summary["rejected_by_cause"], [rejection["reason"].partition(":")[0]])
+
+
+def _count(counts: dict[str, int], names: Iterable[str]) -> None:
+    for name in names:
+        counts[name] = counts.get(name, 0) + 1

@@ -1,0 +1,133 @@
+"""Groups of near-duplicates, by MinHash over pairs of words.
+
+A worn reading differs from a clean one a little everywhere. Answers that share boilerplate may
+have as much in common, but differ wholly somewhere. So a text is compared part by part as well.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rensa import RMinHash
+
+from harvester.text.sheet import LETTER
+
+HASHES = 96
+BAND = 3
+"""Texts are compared if they agree in this many hashes running."""
+OPENING_WORDS = 60
+"""In a question these hold the title, the members and the start of what is asked."""
+SAME = 0.9
+RELATED = 0.3
+"""The Jaccard similarity of two readings that have one word in three wrong between them."""
+EVEN = 0.55
+"""The least similarity of any part, as a share of the whole's."""
+EXCERPT = 0.6
+"""The least share of a shorter copy that is found in the longer."""
+
+_WORD = re.compile(f"[{LETTER}]+|[a-z]+")
+_STOCK_TEXT = """
+के की का को में से पर और एवं तथा है हैं ने भी तो कि यह इस इसके इसकी लिए या द्वारा किया किए गया गए गई
+भारत सरकार मंत्रालय विभाग लोक सभा राज्य अतारांकित तारांकित लिखित प्रश्न संख्या सं उत्तर देने तारीख दिनांक
+श्री श्रीमती डॉ क्या मंत्री बताने कृपा करेंगे किः यदि हां हाँ नहीं जी तत्संबंधी ब्यौरा कारण उठता क ख ग घ ङ च
+the of and to in for is a by on with
+"""
+_STOCK_WORDS = frozenset(_STOCK_TEXT.split())
+
+
+class Fingerprint(NamedTuple):
+    """Each signature has the lowest byte of each minimum hash."""
+
+    whole: bytes
+    opening: bytes
+    thirds: tuple[bytes, ...]
+    size: int
+    """Distinct pairs of words."""
+
+
+def fingerprint(text: str) -> Fingerprint | None:
+    """Give None for a text too short to be anything but an exact copy."""
+    words = [word for word in _WORD.findall(text.lower()) if word not in _STOCK_WORDS]
+    pairs = list(map(" ".join, pairwise(words)))
+    if len(pairs) < 6:
+        return None
+    cuts = [len(pairs) * third // 3 for third in range(4)]
+    thirds = tuple(_signature(pairs[start:end]) for start, end in pairwise(cuts))
+    opening = _signature(pairs[:OPENING_WORDS])
+    return Fingerprint(_signature(pairs), opening, thirds, len(set(pairs)))
+
+
+def are_near_duplicates(one: Fingerprint, other: Fingerprint) -> bool:
+    whole = _similarity(one.whole, other.whole)
+    if not RELATED <= whole < SAME:
+        return whole >= SAME
+    opening = _similarity(one.opening, other.opening)
+    if min(opening, *map(_similarity, one.thirds, other.thirds)) >= EVEN * whole:
+        return True
+    shorter, longer = sorted((one.size, other.size))
+    is_cut_short = shorter < 0.8 * longer and opening >= EXCERPT
+    return is_cut_short and whole >= EXCERPT * shorter / longer
+
+
+class Groups:
+    """Texts are numbered as they are added. Later ones can join groups, but never part them."""
+
+    def __init__(self) -> None:
+        self._parents: list[int] = []
+        self._first_with_hash: dict[str, int] = {}
+        self._fingerprints: dict[int, Fingerprint] = {}
+
+    def add(self, text_hash: str, mark: Fingerprint | None) -> int | None:
+        """Give the earlier text of which this is an exact copy, if there is one."""
+        number = len(self._parents)
+        first = self._first_with_hash.setdefault(text_hash, number)
+        self._parents.append(first)
+        if first != number:
+            return first
+        if mark:
+            self._fingerprints[number] = mark
+        return None
+
+    def earliest_members(self) -> list[int]:
+        """For each text, the first of its group."""
+        marks = self._fingerprints
+        for one, other in self._candidates():
+            roots = self._root(one), self._root(other)
+            if roots[0] != roots[1] and are_near_duplicates(marks[one], marks[other]):
+                self._parents[max(roots)] = min(roots)
+        return [self._root(number) for number in range(len(self._parents))]
+
+    def _candidates(self) -> Iterator[tuple[int, int]]:
+        """Pair a text with the first and the latest of its bucket, however many that holds."""
+        wholes = [mark.whole for mark in self._fingerprints.values()]
+        openings = [mark.opening for mark in self._fingerprints.values()]
+        for signatures in (wholes, openings):
+            for start in range(0, HASHES, BAND):
+                first: dict[bytes, int] = {}
+                latest: dict[bytes, int] = {}
+                for number, signature in zip(self._fingerprints, signatures, strict=True):
+                    bucket = signature[start : start + BAND]
+                    if (earliest := first.setdefault(bucket, number)) != number:
+                        yield earliest, number
+                        if bucket in latest:
+                            yield latest[bucket], number
+                        latest[bucket] = number
+
+    def _root(self, number: int) -> int:
+        parents = self._parents
+        while (parent := parents[number]) != number:
+            parents[number] = parents[parent]
+            number = parent
+        return number
+
+
+def _signature(pairs: Sequence[str]) -> bytes:
+    minhash = RMinHash(HASHES, 0)
+    minhash.update(pairs)
+    return bytes([value & 0xFF for value in minhash.digest()])
+
+
+def _similarity(one: bytes, other: bytes) -> float:
+    differences = int.from_bytes(one) ^ int.from_bytes(other)
+    return differences.to_bytes(HASHES).count(0) / HASHES

@@ -1,0 +1,84 @@
+"""The cleaning rule for the `*****` that closes an answer.
+
+OCR reads it as short syllables, often real words. It shows by its shape, which is far flatter than
+any line of letters, or else by its place and by tokens that make no Hindi.
+"""
+
+import re
+from itertools import pairwise
+from statistics import median
+
+from harvester.records import Page
+from harvester.text.sheet import ANNEXURE, LETTER, Sheet, filled, without
+
+LONGEST = 36
+FLAT = 0.4
+"""Of the page's usual line height. Asterisks reach 0.3, and a row of digits 0.5."""
+SURE = 80
+"""A confidence that misread asterisks never reach in all their tokens."""
+
+_ASTERISKS = re.compile(r"(?:\* ?){3,}")
+_SYLLABLE = re.compile("[\u0904-\u0939](?!\u093c?\u094d)")
+_MALFORMED = re.compile("[ा-ौ][ा-्]|(?<!\\S)[ऋॠ]+(?!\\S)|[०-९][0-9]|[0-9][०-९]")
+_HINDI = re.compile(f"[{LETTER}]+")
+_MARK = re.compile(r"[#%*+]+")
+_SENTENCE_END = ("।", "|", "?", ".", ";", ",", ":", "ः", "/", "-")
+_JOINING_WORD = re.compile("और|एवं|तथा|या|का|की|को|में|है|हैं|पर|श्री|डॉ")
+_MEANINGFUL_SYLLABLE = re.compile(
+    "के|से|ने|न|व|भी|ही|तो|जो|वे|ये|हो|था|थे|थीं?|[दल](?:ी|ें?)|मैं|[मह]ा[ंँ]|दो|नौ|सौ|छः|सं|रु|क्या|क्यों"
+    "|[आएईओ]|[बसडजपटव]ी|जे|यू|क्यू|प्रो|[कखगघङच]"  # The names of Latin letters, and labels.
+)
+
+
+def remove_closing_marks(text: str, sheet: Sheet) -> str:
+    lines = text.split("\n")
+    marks = []
+    following = None
+    for at in reversed(filled(lines)):
+        line = lines[at].strip()
+        if (line[0] == "*" and _ASTERISKS.fullmatch(line)) or (
+            len(line) <= LONGEST and _is_misread_mark(line, at, following, sheet)
+        ):
+            marks.append(at)
+        following = line
+    return without(lines, marks)
+
+
+def _is_misread_mark(line: str, at: int, following: str | None, sheet: Sheet) -> bool:
+    if sheet.is_exact or line.endswith(_SENTENCE_END):
+        return False
+    is_sure = min(sheet.page.lines[at].confidences, default=0) >= SURE
+    is_last = following is None or bool(ANNEXURE.match(following))
+    if is_sure and not is_last:
+        return False
+    is_flat = _is_flat(sheet.page, at)
+    if is_flat and not is_sure and not re.search("[0-9A-Za-z]{2}", line):
+        return True
+    is_plain_print = is_sure and is_flat is False
+    return is_last and not is_plain_print and _makes_no_hindi(line)
+
+
+def _is_flat(page: Page, at: int) -> bool | None:
+    """None where the boxes do not tell one line from another."""
+    heights = [line.box[3] - line.box[1] for line in page.lines[max(0, at - 40) : at + 40]]
+    if min(heights) == max(heights):
+        return None
+    _, top, _, bottom = page.lines[at].box
+    return bottom - top < FLAT * median(heights)
+
+
+def _makes_no_hindi(line: str) -> bool:
+    tokens = line.split()
+    if any(map(_JOINING_WORD.fullmatch, tokens)) or any(
+        len(_SYLLABLE.findall(token)) > 3 or len(token) > 8 for token in tokens
+    ):
+        return False
+    if _MALFORMED.search(line):
+        return all(len(token) <= 3 for token in tokens) or not re.search("[0-9]", line)
+    if len(tokens) < 3 or not all(_HINDI.fullmatch(t) or _MARK.fullmatch(t) for t in tokens):
+        return False
+    syllables = [token for token in tokens if len(_SYLLABLE.findall(token)) == 1]
+    if len(tokens) > 3 and not all(map(_MEANINGFUL_SYLLABLE.fullmatch, syllables)):
+        return True
+    stammers = any(one == other for one, other in pairwise(tokens) if one in syllables)
+    return stammers and all(len(token) <= 2 for token in tokens)
