@@ -19,10 +19,14 @@ from harvester.cli.output import complain, show_notices
 from harvester.errors import HarvesterError, Interrupted, UsageError
 
 COMMANDS = {
+    "run": "every stage on this machine, from PDFs or a source to the corpus",
     "add": "put local PDFs in a manifest",
+    "crawl": "list a repository's Hindi PDFs in a manifest",
+    "download": "fetch and verify what the manifests list",
     "ocr": "read the pages that are unread",
     "submit": "send ocr to the scheduler as an array, then postprocess",
     "postprocess": "rebuild the corpus from the stored pages",
+    "align": "mine Hindi–English sentence pairs from the English twins",
     "export": "write Parquet splits and a dataset card to dataset/",
     "filter": "select political text from any Hindi corpus",
     "status": "count what is done and left, and name the next command",

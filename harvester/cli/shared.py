@@ -23,8 +23,9 @@ def add_engine(parser: ArgumentParser, help: str) -> None:
     parser.add_argument("--engine", type=str.lower, choices=ENGINES, help=help)
 
 
-def add_selection(parser: ArgumentParser) -> None:
+def add_selection(parser: ArgumentParser, source_help: str = "of this manifest alone") -> None:
     group = parser.add_argument_group("choosing documents")
+    group.add_argument("--source", metavar="NAME", help=source_help)
     group.add_argument("--ids", metavar="FILE", help="a file with one id or file name on each line")
     group.add_argument("--since", metavar="DATE", help="from this day on, by the catalogue's date")
     group.add_argument("--until", metavar="DATE", help="up to and including this day")

@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from harvester.commands.adding import add as add
+    from harvester.commands.aligning import align as align
     from harvester.commands.checking import doctor as doctor
     from harvester.commands.copying import scripts as scripts
+    from harvester.commands.crawling import crawl as crawl
+    from harvester.commands.downloading import download as download
     from harvester.commands.exporting import export as export
     from harvester.commands.filtering import filter as filter
     from harvester.commands.postprocessing import postprocess as postprocess
     from harvester.commands.reading import ocr as ocr
+    from harvester.commands.running import run as run
     from harvester.commands.submitting import submit as submit
     from harvester.commands.submitting import submit_align as submit_align
     from harvester.commands.surveying import status as status
@@ -19,11 +23,15 @@ if TYPE_CHECKING:
 _HOMES = {
     "Selection": "harvester.work.selection",
     "add": "harvester.commands.adding",
+    "align": "harvester.commands.aligning",
+    "crawl": "harvester.commands.crawling",
     "doctor": "harvester.commands.checking",
+    "download": "harvester.commands.downloading",
     "export": "harvester.commands.exporting",
     "filter": "harvester.commands.filtering",
     "ocr": "harvester.commands.reading",
     "postprocess": "harvester.commands.postprocessing",
+    "run": "harvester.commands.running",
     "scripts": "harvester.commands.copying",
     "status": "harvester.commands.surveying",
     "submit": "harvester.commands.submitting",

@@ -6,7 +6,7 @@ from harvester.store.corpus import read_records
 from harvester.store.inventory import loading_in_bulk
 from harvester.store.manifests import read_documents
 from harvester.store.workdir import Workdir
-from harvester.work.selection import Selection
+from harvester.work.selection import EVERYTHING, Selection
 
 
 def chosen_documents(workdir: Workdir, selection: Selection) -> list[Document]:
@@ -18,7 +18,22 @@ def chosen_documents(workdir: Workdir, selection: Selection) -> list[Document]:
             f"{workdir.root} lists no documents; run harvester add or harvester crawl first,"
             " or name the work folder with -w"
         )
+    if selection.source is not None:
+        sources = sorted({document.source.lower() for document in documents})
+        if selection.source.lower() not in sources:
+            raise UsageError(f"no source {selection.source!r} is listed, only {', '.join(sources)}")
     return selection.choose(documents, _flagged(workdir, selection.flag))
+
+
+def selection_for_corpus(workdir: Workdir, selection: Selection) -> Selection:
+    """What to post-process after reading `selection`: everything, if the corpus would shrink."""
+    if selection.flag is not None:
+        return EVERYTHING
+    if selection == EVERYTHING or not workdir.documents.exists():
+        return selection
+    chosen = {document.id for document in chosen_documents(workdir, selection)}
+    is_covered = all(record["id"] in chosen for record in read_records(workdir))
+    return selection if is_covered else EVERYTHING
 
 
 def _flagged(workdir: Workdir, flag: str | None) -> set[str]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from harvester.commands.choosing import chosen_documents
 from harvester.errors import UnavailableError
-from harvester.ocr.plan import Goal, Job, plan, with_twins
+from harvester.ocr.plan import Goal, Job, plan, unopened
 from harvester.ocr.tasks import ReadPage, prepare_engines
 from harvester.progress import SILENT, Progress
 from harvester.records import Document, ListedFile, Problem, StoredFile, file_key
@@ -59,7 +59,7 @@ def ocr(
     share = Shard.parse(shard) if isinstance(shard, str) else shard
     documents = chosen_documents(folder, selection)
     inventory = Inventory(folder)
-    _inspect_local_files(inventory, documents, size, retry_failed)
+    _open_files(inventory, unopened(inventory, documents, goal), size)
     jobs = plan(inventory, documents, goal, share)
 
     reasons: dict[str, str] = {}
@@ -83,21 +83,9 @@ def ocr(
     return OcrResult(tally.total(), tally[True], list(problems))
 
 
-def _inspect_local_files(
-    inventory: Inventory, documents: list[Document], workers: int, retry_failed: bool
-) -> None:
-    """Open the files of rows that `add` did not write, or whose journal is lost."""
-
-    def is_due(listed: ListedFile) -> bool:
-        stored = inventory.stored(listed)
-        return stored is None or (retry_failed and stored.failure is not None)
-
+def _open_files(inventory: Inventory, files: list[ListedFile], workers: int) -> None:
     workdir = inventory.workdir
-    due = {
-        workdir.real_path(listed.path): listed
-        for listed in with_twins(documents)
-        if listed.path and is_due(listed)
-    }
+    due = {workdir.real_path(listed.path): listed for listed in files if listed.path}
     with Pool(workers) as pool, FileJournal(workdir) as journal:
         for path, found in inspect_files(pool, due):
             listed = due[path]

@@ -74,6 +74,16 @@ def plan(
     return list(jobs.values())
 
 
+def unopened(inventory: Inventory, documents: Iterable[Document], goal: Goal) -> list[ListedFile]:
+    """Give the local files that must be opened first: `add` did not write their rows, or failed."""
+    return [
+        listed
+        for listed in with_twins(documents)
+        if listed.path
+        and ((stored := inventory.stored(listed)) is None or (goal.retry_failed and stored.failure))
+    ]
+
+
 def with_twins(documents: Iterable[Document]) -> Iterator[ListedFile]:
     for document in documents:
         yield document

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 class Selection:
     """Documents that meet every condition given."""
 
+    source: str | None = None
+    """The name of one manifest."""
     ids: str | os.PathLike[str] | None = None
     """A file with one id or file name on each line."""
     since: str | date | None = None
@@ -38,6 +40,8 @@ class Selection:
 
     def choose(self, documents: Sequence[Document], flagged: Collection[str]) -> list[Document]:
         """`flagged` has the ids that carry `flag`."""
+        if self.source is not None:
+            documents = [each for each in documents if each.source.lower() == self.source.lower()]
         if self.ids is not None:
             documents = _named_in(Path(self.ids), documents)
         if self.since or self.until:
