@@ -1,0 +1,1 @@
+"""Listing a DSpace collection's Hindi PDFs, and fetching them."""

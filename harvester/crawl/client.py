@@ -1,0 +1,259 @@
+"""An HTTP client with manners: paced, bound by robots.txt, patient, and kept to one site."""
+
+import logging
+import random
+import ssl
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Self, TypeVar
+from urllib.parse import urljoin
+
+import requests
+import tenacity
+import urllib3
+from protego import Protego
+
+from harvester import __version__
+from harvester.crawl.addresses import is_same_site, origin
+from harvester.crawl.faults import GaveUpError, RefusedError, StalledError, TransientError
+from harvester.crawl.pacing import Pacer, Patience, retry_after
+from harvester.errors import HarvesterError
+
+AGENT = "sansad-harvester"
+"""DSpace's stock robots.txt bans agents named like `fetch`, `doc` and `fast`."""
+USER_AGENT = f"{AGENT}/{__version__} (builds a research corpus of Hindi parliamentary text)"
+
+ATTEMPTS = 10
+FEW_ATTEMPTS = 4
+GIVE_UP_SECONDS = 300
+SHORTEST_BACKOFF, LONGEST_BACKOFF = 0.05, 60.0
+LONGEST_PAUSE = 3600
+NOTICEABLE_SECONDS = 5
+CONNECT_SECONDS = 15
+SLOWEST_BYTES_PER_SECOND = 2000
+MAX_REDIRECTS = 5
+MAX_ROBOTS_BYTES = 512 * 1024
+CHUNK_BYTES = 256 * 1024
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+Body = Iterator[bytes]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What one request may cost."""
+
+    kind: str = "small"
+    """Requests of one kind take about as long as each other."""
+    max_bytes: int = 32 * 1024**2
+    attempts: int = ATTEMPTS
+    also_retry: Collection[int] = ()
+    is_final: Callable[[TransientError], bool] = lambda _: False
+
+
+class _Session(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Even when told not to follow it, requests would read a redirect's body without bound."""
+
+
+class Client:
+    """May be shared by threads. Proxies and certificates come from the environment."""
+
+    def __init__(self, rate: float) -> None:
+        self._pacer = Pacer(rate)
+        self._patience: dict[str, Patience] = defaultdict(Patience)
+        self._robots: dict[str, Protego] = {}
+        self._robots_lock = threading.Lock()
+        self._has_been_answered = False
+        self._session = _Session()
+        self._session.headers["User-Agent"] = USER_AGENT
+
+    def get(self, url: str, read: Callable[[Body], Result], terms: Terms) -> Result:
+        """Give what `read` makes of the body. It raises TransientError to have another."""
+        self._learn_rules(origin(url))
+        return self._insist(url, read, terms)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pacer.cancel()
+        self._session.close()
+
+    def _insist(self, url: str, read: Callable[[Body], Result], terms: Terms) -> Result:
+        def is_spent(state: tenacity.RetryCallState) -> bool:
+            # A mistyped address or a node without a network should not take minutes to show.
+            allowed = terms.attempts if self._has_been_answered else FEW_ATTEMPTS
+            is_late = (state.seconds_since_start or 0) > GIVE_UP_SECONDS
+            return state.attempt_number >= (min(allowed, FEW_ATTEMPTS) if is_late else allowed)
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(
+                lambda error: isinstance(error, TransientError) and not terms.is_final(error)
+            ),
+            stop=is_spent,
+            wait=self._backoff,
+            sleep=self._pacer.sleep,
+            before_sleep=_announce_long_wait,
+            reraise=True,
+        )
+        try:
+            result: Result = retrying(self._attempt, url, read, terms)
+        except TransientError as error:
+            raise GaveUpError(origin(url), error) from None
+        return result
+
+    def _backoff(self, state: tenacity.RetryCallState) -> float:
+        first = min(max(self._pacer.interval, SHORTEST_BACKOFF), 1)
+        longest = min(first * 2.0 ** (state.attempt_number - 1), LONGEST_BACKOFF)
+        return random.uniform(longest / 2, longest)
+
+    def _attempt(self, url: str, read: Callable[[Body], Result], terms: Terms) -> Result:
+        patience = self._patience[terms.kind]
+        try:
+            with self._open(url, patience) as response:
+                self._check_status(url, response, terms)
+                patience.answered_in(response.elapsed.total_seconds())
+                return read(_body(response, terms.max_bytes, patience.seconds))
+        except StalledError:
+            patience.ran_out()
+            raise
+
+    def _open(self, url: str, patience: Patience) -> requests.Response:
+        for _ in range(MAX_REDIRECTS):
+            self._check_allowed(url)
+            self._pacer.take_turn()
+            with _network_errors(url):
+                response = self._session.get(
+                    url,
+                    timeout=(CONNECT_SECONDS, patience.seconds),
+                    stream=True,
+                    allow_redirects=False,
+                )
+            self._has_been_answered = True
+            if not response.is_redirect:
+                return response
+            response.close()
+            url = _redirect_target(url, response)
+        raise RefusedError(url, response.status_code, "too many redirects")
+
+    def _check_status(self, url: str, response: requests.Response, terms: Terms) -> None:
+        status = response.status_code
+        cause = f"HTTP {status}"
+        if status == HTTPStatus.OK:
+            return
+        if status in (HTTPStatus.GATEWAY_TIMEOUT, HTTPStatus.REQUEST_TIMEOUT):
+            raise StalledError(cause)
+        if status < 500 and status not in (HTTPStatus.TOO_MANY_REQUESTS, *terms.also_retry):
+            raise RefusedError(url, status, cause)
+        if status == HTTPStatus.NOT_IMPLEMENTED:
+            raise RefusedError(url, status, cause)
+        pause = retry_after(response.headers.get("Retry-After", ""))
+        if pause > LONGEST_PAUSE:
+            raise HarvesterError(
+                f"{origin(url)} asks for a pause of {pause / 3600:,.1f} hours ({cause});"
+                " run the same command again after it"
+            )
+        if pause >= NOTICEABLE_SECONDS:
+            log.warning("the site asks for a pause of %.0f s (%s)", pause, cause)
+        self._pacer.hold(pause)
+        raise TransientError(cause)
+
+    def _check_allowed(self, url: str) -> None:
+        rules = self._robots.get(origin(url))
+        if rules and not rules.can_fetch(url, AGENT):
+            raise HarvesterError(
+                f"{origin(url)}/robots.txt forbids {url.partition('?')[0]};"
+                " ask the site's owners for access"
+            )
+
+    def _learn_rules(self, site: str) -> None:
+        with self._robots_lock:
+            if site in self._robots:
+                return
+            self._robots[site] = rules = Protego.parse(self._robots_text(site))
+            delay = min(rules.crawl_delay(AGENT) or 0, LONGEST_PAUSE)
+            if delay > self._pacer.interval:
+                log.info("robots.txt asks for %g s between requests, so that is the pace", delay)
+                self._pacer.interval = delay
+                self._pacer.hold(delay)
+
+    def _robots_text(self, site: str) -> str:
+        # A web page in its place is either a passing fault or a site that has no such file.
+        for _ in range(FEW_ATTEMPTS):
+            try:
+                body = self._insist(f"{site}/robots.txt", _start_of_robots, Terms())
+            except RefusedError:
+                break
+            text = body.decode("utf-8-sig", errors="replace")
+            if not text.lstrip().startswith("<"):
+                return text
+        return ""
+
+
+def _start_of_robots(body: Body) -> bytes:
+    start = bytearray()
+    while len(start) < MAX_ROBOTS_BYTES and (chunk := next(body, b"")):
+        start += chunk
+    return bytes(start)
+
+
+def _redirect_target(url: str, response: requests.Response) -> str:
+    location = response.headers["Location"]
+    try:
+        target = urljoin(url, location)
+    except ValueError:
+        target = location
+    if not is_same_site(url, target):
+        elsewhere = target.partition("?")[0][:200]
+        raise RefusedError(url, response.status_code, f"it leads to another host, {elsewhere}")
+    return target
+
+
+def _body(response: requests.Response, max_bytes: int, grace_seconds: float) -> Body:
+    """Unlike `iter_content`, `read1` returns what has come, so a trickle can be noticed."""
+    started, size = time.monotonic(), 0
+    while True:
+        with _network_errors(response.url):
+            chunk = response.raw.read1(CHUNK_BYTES, decode_content=True)
+        if not chunk:
+            return
+        size += len(chunk)
+        if size > max_bytes:
+            raise TransientError(f"the reply is over {max_bytes:,} bytes long")
+        if time.monotonic() - started > grace_seconds + size / SLOWEST_BYTES_PER_SECOND:
+            raise StalledError("the reply slowed to a trickle")
+        yield chunk
+
+
+@contextmanager
+def _network_errors(url: str) -> Iterator[None]:
+    try:
+        yield
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        cause: BaseException = error
+        while deeper := cause.__cause__ or cause.__context__:
+            cause = deeper
+            if isinstance(cause, OSError):
+                break
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            raise HarvesterError(
+                f"the TLS certificate of {origin(url)} is not trusted ({cause.verify_message});"
+                " if you trust its issuer, name their certificate in REQUESTS_CA_BUNDLE"
+            ) from None
+        if isinstance(error, requests.ReadTimeout | urllib3.exceptions.ReadTimeoutError):
+            raise StalledError("no reply in time") from None
+        proxy = "proxy: " if isinstance(error, requests.exceptions.ProxyError) else ""
+        raise TransientError(f"{proxy}{getattr(cause, 'strerror', None) or cause}") from None
+
+
+def _announce_long_wait(state: tenacity.RetryCallState) -> None:
+    if state.outcome and state.upcoming_sleep >= NOTICEABLE_SECONDS:
+        cause = state.outcome.exception()
+        log.warning("a request failed (%s); trying again in %.0f s", cause, state.upcoming_sleep)

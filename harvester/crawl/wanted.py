@@ -1,0 +1,113 @@
+"""What a download has left to do: the listed files, minus those that are in hand."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harvester.crawl.hindi import COLLECTION_FIELD
+from harvester.pdf.checksum import file_md5
+from harvester.progress import Progress
+from harvester.records import Document, ListedFile, file_key
+from harvester.store.inventory import Inventory
+
+
+@dataclass(slots=True)
+class Wanted:
+    """One content, however many rows list it."""
+
+    listed: ListedFile
+    source: str
+    collection: str | None
+    urls: list[str] = field(default_factory=list)
+    is_retry: bool = False
+    """An earlier download came to it and went on without it."""
+
+    @property
+    def key(self) -> str:
+        return file_key(self.listed)
+
+    @property
+    def size(self) -> int | None:
+        return self.listed.size
+
+    @property
+    def md5(self) -> str | None:
+        return self.listed.md5
+
+    def place_in(self, folder: Path) -> Path:
+        """Named by a hash, so that nothing from the server becomes a path."""
+        name = self.md5 or hashlib.sha256(self.key.encode()).hexdigest()[:32]
+        return folder.joinpath(name[:2], f"{name}.pdf")
+
+
+@dataclass
+class Plan:
+    to_fetch: list[Wanted] = field(default_factory=list)
+    to_open: list[Wanted] = field(default_factory=list)
+    """Whole and in place, but with no good entry in a journal."""
+    in_hand: int = 0
+
+
+def linked_files(document: Document, twins: bool) -> Iterator[ListedFile]:
+    for listed in (document, document.twin if twins else None):
+        if listed and listed.url:
+            yield listed
+
+
+def distinct_files(documents: Iterable[Document], twins: bool) -> list[Wanted]:
+    files: dict[str, Wanted] = {}
+    for document in documents:
+        collection = document.extra.get(COLLECTION_FIELD)
+        for listed in linked_files(document, twins):
+            first = Wanted(listed, document.source, str(collection) if collection else None)
+            files.setdefault(first.key, first).urls.append(listed.url or "")
+    return list(files.values())
+
+
+def plan(
+    inventory: Inventory, files: list[Wanted], retry_failed: bool, restore: bool, progress: Progress
+) -> Plan:
+    """A file that has been read is not looked for, unless `restore` asks for it."""
+    result = Plan()
+    progress.start("Checking", len(files), "files")
+    for wanted in files:
+        stored = inventory.stored(wanted.listed)
+        place = wanted.place_in(inventory.workdir.pdfs)
+        if stored and stored.failure and not retry_failed:
+            pass
+        elif stored and not stored.failure and _is_in_hand(inventory, wanted, restore):
+            result.in_hand += 1
+        elif _has_content(place, wanted.md5):
+            result.to_open.append(wanted)
+        else:
+            result.to_fetch.append(wanted)
+        if stored:
+            progress.advance()
+    progress.finish()
+    _put_retries_last(inventory, files, result.to_fetch)
+    return result
+
+
+def _is_in_hand(inventory: Inventory, wanted: Wanted, restore: bool) -> bool:
+    if not restore and inventory.reading(wanted.listed):
+        return True
+    md5 = inventory.files[wanted.key].md5
+    return any(_has_content(path, md5) for path in inventory.paths(wanted.listed))
+
+
+def _has_content(path: Path, md5: str | None) -> bool:
+    try:
+        return file_md5(path) == md5
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def _put_retries_last(inventory: Inventory, files: list[Wanted], to_fetch: list[Wanted]) -> None:
+    """Files that always fail must not stand in the way of the rest."""
+    was_passed = False
+    for wanted in reversed(files):
+        stored = inventory.stored(wanted.listed)
+        wanted.is_retry = stored.failure is not None if stored else was_passed
+        was_passed |= stored is not None
+    to_fetch.sort(key=lambda wanted: wanted.is_retry)
