@@ -1,0 +1,256 @@
+"""Builds a work folder of generated answers, as if they had been crawled, downloaded and read.
+
+    python -m tools.benchmarks.synthetic FOLDER 8600 [--unread 0.5]
+
+The words are invented, and there are no PDFs. The same arguments give the same documents.
+"""
+
+import argparse
+import hashlib
+import random
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import accumulate
+from pathlib import Path
+
+from harvester.ocr.engines import current_reader
+from harvester.records import Document, Line, ListedFile, Page, PageKind, StoredFile, Twin, file_key
+from harvester.sources import DEFAULT_SOURCE, SOURCES
+from harvester.store.files import FileJournal
+from harvester.store.manifests import write_manifest
+from harvester.store.page_records import encode
+from harvester.store.pages import PageJournal
+from harvester.store.workdir import StrPath, Workdir
+
+SITE = "https://repository.example"
+JOURNALS = 50
+LINES_ON_A_PAGE = 32
+MINISTRIES = {
+    "शिक्षा": "EDUCATION",
+    "रेल": "RAILWAYS",
+    "वित्त": "FINANCE",
+    "गृह": "HOME AFFAIRS",
+    "जल शक्ति": "JAL SHAKTI",
+    "कृषि और किसान कल्याण": "AGRICULTURE AND FARMERS WELFARE",
+    "स्वास्थ्य और परिवार कल्याण": "HEALTH AND FAMILY WELFARE",
+    "सड़क परिवहन और राजमार्ग": "ROAD TRANSPORT AND HIGHWAYS",
+}
+FILE_FAILURES = ("encrypted: it needs a password", "damaged: it is cut short", "empty: 0 bytes")
+COMMON_HINDI = (
+    "के में और की है। को से का लिए पर किया गया हैं। द्वारा सरकार राज्य योजना वर्ष 2024-25 क्\u200dया"
+)
+COMMON_ENGLISH = "the of and to in for is under has been Government State scheme 2024-25 year."
+
+
+class Prose:
+    """Invented words, as unevenly frequent as real ones."""
+
+    def __init__(self, chance: random.Random, common: str, starts: str, ends: list[str]) -> None:
+        self._chance = chance
+        syllables = [start + end for start in starts for end in ends]
+        invented = (
+            "".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(30_000)
+        )
+        self._words = [*common.split(), *invented]
+        self._weights = list(accumulate(1 / (rank + 3) for rank in range(len(self._words))))
+        self._halves = [self.words(chance.randint(5, 7)) for _ in range(40_000)]
+
+    def words(self, count: int) -> str:
+        return " ".join(self._chance.choices(self._words, cum_weights=self._weights, k=count))
+
+    def lines(self, count: int) -> list[str]:
+        starts, ends = (self._chance.choices(self._halves, k=count) for _ in range(2))
+        return [f"{start} {end}" for start, end in zip(starts, ends, strict=True)]
+
+
+class Archive:
+    """Draws documents one after another."""
+
+    def __init__(self, seed: int) -> None:
+        self.chance = chance = random.Random(seed)
+        signs = ["", "", "ा", "ि", "ी", "ु", "े", "ो", "ं", "्र", "ा", "्य"]
+        self._hindi = Prose(chance, COMMON_HINDI, "कखगचजडतदधनपबभमयरलवशसह", signs)
+        self._english = Prose(chance, COMMON_ENGLISH, "bcdfglmnprstv", [*"aeiou", "en", "or"])
+        self._boilerplate = {name: self._hindi.lines(12) for name in MINISTRIES}
+        self._earlier: list[list[str]] = []
+
+    def document(self, index: int) -> tuple[Document, list[list[str]]]:
+        """Give a manifest's row, and the lines of each page."""
+        chance = self.chance
+        is_starred = chance.random() < 0.08
+        number = chance.randint(1, 500 if is_starred else 6000)
+        stem = f"A{'S' if is_starred else 'U'}{number}"
+        ministry = chance.choice(list(MINISTRIES))
+        day = date(2014, 6, 4) + timedelta(chance.randrange(4300))
+        item = str(uuid.UUID(int=chance.getrandbits(128), version=4))
+        twin = self._file(f"{stem}.pdf")
+        hindi = self._file(f"{stem}_hindi.pdf")
+        document = Document(
+            item,
+            hindi.source_pdf,
+            DEFAULT_SOURCE,
+            url=hindi.url,
+            size=hindi.size,
+            md5=hindi.md5,
+            item_id=item,
+            bitstream_id=hindi.bitstream_id,
+            handle=f"123456789/{index + 1}",
+            collection=SOURCES[DEFAULT_SOURCE].title,
+            title=self._english.words(5).title(),
+            date=day.isoformat(),
+            question_number=number,
+            question_type="starred" if is_starred else "unstarred",
+            members=[self._english.words(2).title() for _ in range(chance.randint(1, 3))],
+            ministry=MINISTRIES[ministry],
+            lok_sabha=16 + (day.year - 2014) // 5,
+            session=str(chance.randint(1, 15)),
+            twin=twin,
+            listed_at="2026-01-01T00:00:00.000Z",
+        )
+        return document, self._texts(document, ministry, day)
+
+    def read(self, texts: list[list[str]]) -> list[Page]:
+        """Decode most documents, and read the rest as scans of varied quality."""
+        chance = self.chance
+        quality = None if chance.random() < 0.75 else 97 - min(60, chance.expovariate(1 / 9))
+        pages = [self._page(number, lines, quality) for number, lines in enumerate(texts, 1)]
+        mishap = chance.random()
+        if mishap < 0.003:
+            failure = "timed out: no result within 120 s"
+            pages[-1] = Page(len(pages), PageKind.FAILED, "lstm", "lstm-1", failure=failure)
+        elif mishap < 0.005:
+            return [Page(page.number, PageKind.BLANK, "lstm", "lstm-1") for page in pages]
+        return pages
+
+    def english(self, count: int) -> list[list[str]]:
+        return [self._english.lines(LINES_ON_A_PAGE) for _ in range(count)]
+
+    def _file(self, name: str) -> Twin:
+        bitstream = str(uuid.UUID(int=self.chance.getrandbits(128), version=4))
+        md5 = hashlib.md5(bitstream.encode(), usedforsecurity=False).hexdigest()
+        url = f"{SITE}/server/api/core/bitstreams/{bitstream}/content"
+        size = self.chance.randint(30_000, 600_000)
+        return Twin(name, url, size=size, md5=md5, bitstream_id=bitstream)
+
+    def _texts(self, document: Document, ministry: str, day: date) -> list[list[str]]:
+        chance = self.chance
+        kind = chance.random()
+        if kind < 0.02 and self._earlier:
+            return self._earlier
+        is_long = chance.random() < 0.001
+        count = chance.randint(100, 500) if is_long else 1 + int(chance.expovariate(1 / 2.67))
+        if kind > 0.99:
+            return self.english(count)
+        pages = [self._hindi.lines(LINES_ON_A_PAGE) for _ in range(count)]
+        if chance.random() < 0.3:
+            pages[0][1:13] = self._boilerplate[ministry]
+        pages[0] = self._opening(document, ministry, day) + pages[0][:14]
+        for number, page in enumerate(pages[2:], 3):
+            if chance.random() < 0.3:
+                page[:] = ["अनुलग्नक-I", *self._table()]
+            page.insert(0, f"-{number}-")
+        if count > 1:
+            pages[0].append("जारी/2---")
+            pages[1][5] += " https://www.example.org/report.pdf"
+        pages[-1].append("*****")
+        self._earlier = pages
+        return pages
+
+    def _opening(self, document: Document, ministry: str, day: date) -> list[str]:
+        words = self._hindi.words
+        number = document.question_number
+        misprinted = self.chance.random() < 0.01
+        kind = "तारांकित" if document.question_type == "starred" else "अतारांकित"
+        return [
+            "भारत सरकार",
+            f"{ministry} मंत्रालय",
+            "लोक सभा",
+            f"{kind} प्रश्न संख्या {number}",
+            f"उत्तर देने की तारीख {day + timedelta(misprinted):%d.%m.%Y}",
+            f"{words(4)} योजना",
+            f"†{number}. श्री {words(1)} कुमार:",
+            *(f"श्रीमती {words(1)} देवी:" for _ in document.members[1:]),
+            f"क्या {ministry} मंत्री यह बताने की कृपा करेंगे कि:",
+            *(f"({label}) क्या {words(11)};" for label in "कखगघ"),
+            "उत्तर",
+            f"{ministry} मंत्रालय में राज्य मंत्री",
+            f"(श्री {words(1)} सिंह)",
+            f"(क) से (घ): {words(9)}",
+        ]
+
+    def _table(self) -> Iterator[str]:
+        for row in range(1, LINES_ON_A_PAGE):
+            cells = " ".join(str(self.chance.randrange(100_000)) for _ in range(4))
+            yield f"{row} {self._hindi.words(1)} {cells}"
+
+    def _page(self, number: int, texts: list[str], quality: float | None) -> Page:
+        if quality is None:
+            lines = [
+                _line(at, text, [100] * (text.count(" ") + 1)) for at, text in enumerate(texts)
+            ]
+            return Page(number, PageKind.TEXT, "glyphs", "glyphs-1", lines, 100.0, 300)
+        scores = range(int(quality) - 15, min(100, int(quality) + 15))
+        lines = []
+        for at, text in enumerate(texts):
+            if self.chance.random() < (100 - quality) / 30:
+                text = text.replace("ि", "ी", 1).replace("म", "भ", 1)
+            lines.append(_line(at, text, self.chance.choices(scores, k=text.count(" ") + 1)))
+        page = Page(number, PageKind.TEXT, "lstm", "lstm-1", lines, quality, 300)
+        return replace(page, fallbacks=["unknown_font" if quality > 92 else "scan"])
+
+
+def _line(at: int, text: str, confidences: list[int]) -> Line:
+    top = 200 + 95 * at
+    return Line(text, (260, top, 260 + min(2000, 27 * len(text)), top + 60), confidences)
+
+
+def build(folder: StrPath, count: int, *, unread: float = 0.0, seed: int = 0) -> int:
+    """Leave the last `unread` share of the documents unread. Give the number of Hindi pages."""
+    workdir, archive, reader = Workdir(folder), Archive(seed), current_reader("auto")
+    documents = []
+    total = 0
+    with ExitStack() as stack:
+        files = stack.enter_context(FileJournal(workdir))
+        journals = [stack.enter_context(PageJournal(workdir)) for _ in range(JOURNALS)]
+
+        def store(listed: ListedFile, texts: list[list[str]], index: int) -> None:
+            md5 = listed.md5 or ""
+            path = f"pdfs/{md5[:2]}/{md5}.pdf"
+            files.record(StoredFile(file_key(listed), path, md5, listed.size, len(texts)))
+            if index < count * (1 - unread):
+                for page in archive.read(texts):
+                    journals[index % JOURNALS].record(encode(md5, reader, page))
+
+        for index in range(count):
+            document, texts = archive.document(index)
+            documents.append(document)
+            if archive.chance.random() < 0.004:
+                failure = archive.chance.choice(FILE_FAILURES)
+                files.record(StoredFile(file_key(document), failure=failure))
+                continue
+            total += len(texts)
+            store(document, texts, index)
+            if document.twin:
+                store(document.twin, archive.english(len(texts)), index)
+    write_manifest(workdir.manifest(DEFAULT_SOURCE), documents)
+    return total
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Build a work folder of generated answers.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("count", type=int, help="of documents")
+    parser.add_argument("--unread", type=float, default=0.0, help="the share to leave unread")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    if Workdir(arguments.folder).manifests.exists():
+        parser.error(f"{arguments.folder} is a work folder already")
+    pages = build(arguments.folder, arguments.count, unread=arguments.unread, seed=arguments.seed)
+    print(f"{arguments.count:,} documents of {pages:,} pages, and as many twins")
+
+
+if __name__ == "__main__":
+    main()
