@@ -1,0 +1,1 @@
+"""Hindi–English sentence pairs: embedding, alignment and the gates."""

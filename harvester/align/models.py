@@ -1,0 +1,109 @@
+"""Finding a sentence-transformers model, on the hub or in a folder, and naming it by content."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from harvester.errors import HarvesterError
+from harvester.store.workdir import StrPath
+
+DEFAULT_MODEL = "sentence-transformers/LaBSE"
+EXTRA_MODULES = ("huggingface_hub", "onnx", "safetensors", "sentence_transformers", "tokenizers")
+
+SETTINGS = ("*.json", "*.txt", "*.model")
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+"""Best first. The hub holds each model in several forms, and one is enough."""
+SAMPLES = 256
+SAMPLE_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    folder: Path
+    fingerprint: str
+    """The same for a model by name and for a copy of its files in any folder."""
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, EXTRA_MODULES)):
+        raise HarvesterError(
+            "align needs libraries that are not installed; run pip install"
+            " 'sansad-harvester[align]', or pip install '.[align]' in a checkout"
+        )
+
+
+def find_model(model: StrPath) -> Model:
+    """Take a folder as it is. Take a name from the hub's local cache, or else download it."""
+    name = os.fspath(model)
+    folder = Path(name).expanduser()
+    if not (name and folder.is_dir()):
+        if name.startswith((".", "~", "/")) or name.count("/") > 1 or folder.exists():
+            raise HarvesterError(f"there is no model folder {name!r}; give a folder or a hub name")
+        folder = _from_hub(name if "/" in name else f"sentence-transformers/{name}")
+    if not _is_whole(folder):
+        raise HarvesterError(
+            f"{name} is not a whole sentence-transformers model: it needs modules.json,"
+            " a tokenizer and the weights of every module"
+        )
+    folder = folder.resolve()
+    return Model(_public_name(folder), folder, _fingerprint(folder))
+
+
+def _from_hub(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        # The cache comes first: nodes have no internet, and a job's model must not change midway.
+        cached = try_to_load_from_cache(name, "modules.json")
+        if isinstance(cached, str) and _is_whole(Path(cached).parent):
+            return Path(cached).parent
+        for weights in WEIGHTS:
+            patterns = [*SETTINGS, weights, f"[0-9]*/{weights}"]
+            folder = Path(snapshot_download(name, allow_patterns=patterns))
+            if _is_whole(folder):
+                break
+    except Exception as error:  # The client raises its HTTP library's errors as well as its own.
+        cause = str(error).strip().partition("\n")[0]
+        raise HarvesterError(
+            f"cannot get the model {name} from the hub ({cause}); check the name, or fetch it"
+            " where there is internet and give its folder to --model"
+        ) from None
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    """Tell a model from another folder, and from a download that was cut short."""
+    has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
+    return (
+        (folder / "modules.json").is_file()
+        and (has_tokenizer or any(folder.glob("*.model")))
+        and all(map(_weights, [folder, *folder.glob("*_Dense")]))
+    )
+
+
+def _weights(folder: Path) -> list[Path]:
+    return next(filter(None, (sorted(folder.glob(pattern)) for pattern in WEIGHTS)), [])
+
+
+def _public_name(folder: Path) -> str:
+    """For the dataset card, which should show no path of this machine."""
+    repository = folder.parent.parent.name
+    is_cached = folder.parent.name == "snapshots" and repository.startswith("models--")
+    return repository.removeprefix("models--").replace("--", "/") if is_cached else folder.name
+
+
+def _fingerprint(folder: Path) -> str:
+    """Hash samples from all through each file, as fifty jobs should not each read 2 GB for it."""
+    digest = hashlib.blake2b(digest_size=16)
+    for module in (folder, *sorted(folder.glob("[0-9]*_*/"))):
+        for path in (*sorted(module.glob("*.json")), *_weights(module)):
+            size = path.stat().st_size
+            digest.update(f"{path.name} {size}".encode())
+            with path.open("rb", buffering=0) as file:
+                for offset in range(0, size, max(SAMPLE_BYTES, size // SAMPLES)):
+                    file.seek(offset)
+                    digest.update(file.read(SAMPLE_BYTES))
+    return digest.hexdigest()

@@ -1,0 +1,147 @@
+"""Hindi and English sentences from printed lines, which wrap and run over pages."""
+
+import re
+from collections.abc import Iterator
+
+SHORT_LINE = 0.7
+"""A line with less than this share of the longest line near it did not end by wrapping."""
+NEARBY_LINES = 2
+NARROWEST_PROSE = 28
+"""Characters. Shorter lines are headings or table cells, whatever stands near them."""
+
+_ROMAN = r"(?:x{1,3}(?:ix|iv|v?i{0,3})|ix|iv|vi{0,3}|i{1,3})"
+_COUNTER = rf"(?:(?i:{_ROMAN})|[a-zA-Z]|[क-ह]़?\.?|ड\.़|\d{{1,2}}|एक|दो|तीन|चार|पांच)"
+_BRACKETED = rf"\(\s?{_COUNTER}\s?\)"
+_BULLET = r"[•●○◦▪■□◆❖➢➤►✓✔·\ue000-\uf8ff]"
+_LABEL = re.compile(
+    rf"""(?:
+        {_BRACKETED}(?:\s?(?:to|and|&|,|-|–|से|और|एवं|तथा|व)\s?{_BRACKETED}){{0,8}}(?:\s?[:ः.]-?)?
+        | (?:{_COUNTER}\)|(?:(?i:{_ROMAN})|[a-z]|[कखगघङ]|\d{{1,2}}(?:\.\d{{1,2}})?)\.)(?=\s|$)
+        | {_BULLET} | [-–o*](?=\s)
+    )\s*""",
+    re.VERBOSE,
+)
+_QUESTION_NUMBER = re.compile(r"[†*+\s]{0,4}\d{1,5}\s?\.\s*(?=[^\d\s])")
+_INLINE_LABEL = re.compile(rf"\S\s{_BRACKETED}")
+_CLOSED = re.compile(r"(?:[.।॥?!;:ः]-?[\"'”’)\]]{0,2}|[;,]\s?(?:and|or|और|तथा|एवं|या))$")
+_DANGLING = re.compile(r"(?<=;)\s?(?:and|or|और|तथा|एवं|या),?$")
+_STOP = re.compile(r"(?<![.।॥?!])([.।॥?!]+)[\"'”’)\]]{0,2}\s*")
+_LAST_WORD = re.compile(r"[^\s(\[/\"'“‘]*$")
+_DOTTED = re.compile(r"(?:[A-Za-z]{1,4}\.)*[A-Za-z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]{1,4}")
+_NEXT_WORD = re.compile(r"[\"'“‘]?([^\s,]{0,20})")
+_LOOK_BACK = 30
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NEVER_LAST = _words(
+    "of the a an and or to in for on by with from at as under is are be has have that which"
+    " का की के को में से पर ने और या तथा एवं व द्वारा लिए तहत"
+)
+_REFERS_TO_A_LABEL = _words("part parts para clause section sub-section to भाग पैरा खंड धारा से")
+_TITLES = _words(
+    "shri sh smt sushri km kum dr prof adv mr mrs ms st lt col gen maj capt brig hon rs re"
+    " viz vs approx i.e e.g w.e.f w.r.t"
+)
+_SHORTENED = _words(
+    "no nos sl sr govt deptt dept ltd pvt co corp inc dist distt sec art vol fig ref para ch cr"
+    " sq kg mt hrs jr retd jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_OPENERS = _words(
+    "The This These That Those There It Its They In As At For Under During With To An All Some"
+    " However Further Furthermore Moreover Also Besides Accordingly Additionally Thereafter"
+    " Hence Thus Since So Such Out Details"
+)
+_FINAL_VERBS = _words("है हैं था थे थीं गया गई गए हुआ हुई हुए होगा होगी होंगे जाएगा जाएगी चाहिए सके")
+_NUMBERED_IN_ROMAN = _words("अनुबंध अनुलग्नक संलग्नक परिशिष्ट चरण")
+
+
+def split_sentences(text: str) -> list[str]:
+    """Give the sentences, headings and list items of a text, without their labels and bullets."""
+    lines = [" ".join(words) for line in text.splitlines() if (words := line.split())]
+    return [sentence for block in _blocks(lines) for sentence in _sentences(block)]
+
+
+def _blocks(lines: list[str]) -> Iterator[str]:
+    """Undo the wrapping: join the lines of each paragraph, heading or list item."""
+    pieces: list[str] = []
+    is_enumerating = False
+    for number, line in enumerate(lines):
+        if pieces and _starts_block(lines, number, is_enumerating):
+            yield "".join(pieces)
+            pieces = []
+        if not pieces:
+            is_enumerating = False
+            if heading := _QUESTION_NUMBER.match(line):
+                line = line[heading.end() :]
+        elif not _ends_inside_word(pieces[-1]):
+            pieces.append(" ")
+        pieces.append(line)
+        unlabelled = line[_after_labels(line, 0) :]
+        is_enumerating = is_enumerating or bool(_INLINE_LABEL.search(unlabelled))
+    if pieces:
+        yield "".join(pieces)
+
+
+def _starts_block(lines: list[str], number: int, is_enumerating: bool) -> bool:
+    """`is_enumerating` says that labels in this block stand inside its sentences."""
+    before, line = lines[number - 1], lines[number]
+    nearby = lines[max(0, number - 1 - NEARBY_LINES) : number + NEARBY_LINES]
+    is_short = len(before) < max(NARROWEST_PROSE, SHORT_LINE * max(map(len, nearby)))
+    last_word = before.rpartition(" ")[2]
+    if _LABEL.match(line):
+        is_reference = last_word.lower() in _REFERS_TO_A_LABEL or last_word.lower() == "rs."
+        return is_short or not (is_reference or is_enumerating)
+    if last_word[-1] == "." and last_word[:-1].lower() in _TITLES:
+        return False
+    if _CLOSED.search(before[-_LOOK_BACK:]):
+        return is_short and not (line[0].islower() and before[-1] in ".,")
+    runs_on = last_word in _NEVER_LAST or before[-1] in ",/&" or line[0].islower()
+    return is_short and not runs_on and line.split(" ", 1)[0] not in _NEVER_LAST
+
+
+def _ends_inside_word(line: str) -> bool:
+    """These documents are not hyphenated, so a hyphen at a line's end belongs to its word."""
+    return line.endswith(("-", "/")) and line[-2:-1] not in " :"
+
+
+def _sentences(block: str) -> Iterator[str]:
+    start = _after_labels(block, 0)
+    for stop in _STOP.finditer(block):
+        if stop.start() > start and _ends_sentence(block, stop):
+            yield block[start : stop.end()].rstrip()
+            start = _after_labels(block, stop.end())
+    if rest := _DANGLING.sub("", block[start:]):
+        yield rest
+
+
+def _after_labels(block: str, position: int) -> int:
+    while label := _LABEL.match(block, position):
+        position = label.end()
+    return position
+
+
+def _ends_sentence(block: str, stop: re.Match[str]) -> bool:
+    before = block[max(0, stop.start() - _LOOK_BACK) : stop.start()]
+    is_spaced = stop[0][-1] == " "
+    if stop[1][0] in "।॥":
+        # Typists use dandas for the Roman numerals I and II.
+        word = before.rstrip().rpartition(" ")[2]
+        return not (word.endswith("-") or word in _NUMBERED_IN_ROMAN)
+    if not is_spaced:
+        return False
+    if stop[1][0] != ".":
+        return not block[stop.end() : stop.end() + 1].islower()
+    word = _LAST_WORD.search(before)[0]  # type: ignore[index]
+    following = _NEXT_WORD.match(block, stop.end())[1]  # type: ignore[index]
+    if "ऀ" <= word[-1:] <= "ॣ":
+        # Hindi ends its sentences with a verb, so any other word before a dot is shortened.
+        return word in _FINAL_VERBS
+    if word.lower() in _TITLES:
+        return False
+    if word.lower() in _SHORTENED or _DOTTED.fullmatch(word):
+        return following in _OPENERS
+    opens = following[:1].isupper() or following[:1].isdecimal()
+    return opens or bool(_LABEL.match(block, stop.end()))
