@@ -5,48 +5,72 @@ that number their glyphs alike are pooled. Give it only PDFs whose fonts you tru
 """
 
 import argparse
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import playa
 from playa.encodingdb import name2unicode
 from playa.encodings import SYMBOL_BUILTIN_ENCODING
 from playa.pdftypes import stream_value
+from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
 from harvester.errors import DocumentError
+from harvester.ocr.glyphs.geometry import area
 from harvester.ocr.glyphs.gsub import glyph_texts
 from harvester.ocr.glyphs.program import Program
 from harvester.ocr.glyphs.spelling import is_devanagari, plain
-from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables
+from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables, image_hash
 from harvester.ocr.glyphs.typeface import SYMBOL_CODES
-from harvester.pdf.document import count_pages
+from harvester.pdf.document import Pdf
 
 MOST_GLYPHS_OF_A_LEGACY_FONT = 400
 """A font this small may draw Devanagari for Latin letters, so its `cmap` is not believed."""
 FEWEST_SHARED_FORMS = 25
 """This many conjuncts and variants with the same id and outline make two fonts one family."""
+LARGEST_EMBLEM = 0.02
+FEWEST_EMBLEM_USES = 3
+"""An image of at most that share of the first page, in this many documents, is an emblem."""
 
 MODEL_LABELLED = {890: {886: "शृ", 888: "दृ"}}
 """By glyph count: glyphs that Mangal 6.91 added, of which no subset has kept the `GSUB`."""
+
+
+class Findings(NamedTuple):
+    fonts: list[Program]
+    small_images: set[str]
+    """The hashes of those on the first page."""
 
 
 def find_pdfs(folders: Iterable[Path]) -> list[Path]:
     return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix.lower() == ".pdf")
 
 
-def embedded_fonts(path: Path) -> list[Program]:
+def examine(path: Path) -> Findings:
     try:
-        count_pages(path)
+        images = _small_images(path)
         with playa.open(path) as document:
             found = [item for item in map(document.get, document) if isinstance(item, dict)]
             files = [stream_value(x["FontFile2"]).buffer for x in found if "FontFile2" in x]
     except (DocumentError, playa.PDFException):
-        return []
-    return [program for program in map(Program, dict.fromkeys(files)) if program.has_outlines]
+        return Findings([], set())
+    return Findings([p for p in map(Program, dict.fromkeys(files)) if p.has_outlines], images)
 
 
-def build(programs: Sequence[Program]) -> Tables:
+def _small_images(path: Path) -> set[str]:
+    hashes = set()
+    with Pdf(path) as pdf, pdf.page(1) as page:
+        for image in page.get_objects([FPDF_PAGEOBJ_IMAGE], max_depth=1):
+            if area(image.get_bounds()) < LARGEST_EMBLEM * area(page.get_bbox()):
+                hashes.add(image_hash(bytes(image.get_data())))
+    return set(filter(None, hashes))
+
+
+def build(findings: Sequence[Findings]) -> Tables:
+    programs = [program for found in findings for program in found.fonts]
+    images = Counter(image for found in findings if found.fonts for image in found.small_images)
+    emblems = sorted(image for image, count in images.items() if count >= FEWEST_EMBLEM_USES)
     by_count: dict[int, list[Program]] = defaultdict(list)
     for program in programs:
         by_count[program.glyph_count].append(program)
@@ -64,7 +88,7 @@ def build(programs: Sequence[Program]) -> Tables:
             learn(program, family.texts)
     for program in programs:
         learn(program, _letters(program))
-    return Tables(families, {shape: sorted(texts) for shape, texts in shapes.items()})
+    return Tables(families, {shape: sorted(texts) for shape, texts in shapes.items()}, emblems)
 
 
 def _letters(program: Program) -> dict[int, str]:
@@ -139,11 +163,11 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
-    tables = build([font for path in find_pdfs(arguments.folders) for font in embedded_fonts(path)])
+    tables = build([examine(path) for path in find_pdfs(arguments.folders)])
     tables.save(arguments.output)
     for family in tables.families:
         print(f"{', '.join(family.names)} {family.glyph_counts}: {len(family.texts)} glyphs")
-    print(f"{len(tables.shapes)} outlines")
+    print(f"{len(tables.shapes)} outlines, {len(tables.emblems)} emblems")
 
 
 if __name__ == "__main__":

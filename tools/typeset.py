@@ -48,8 +48,8 @@ def typeset(
         _set_page(text, font, size, centred if index == 0 else 0, used)
         for index, text in enumerate(pages)
     ]
-    objects = _font_objects(font, sorted(used))
-    return _assemble(
+    objects = font_objects(font, sorted(used))
+    return assemble(
         objects, [(WIDTH, height, "/Font<</F1 3 0 R>>", content) for height, content in sheets]
     )
 
@@ -69,8 +69,8 @@ def scanned(pdf: bytes, dpi: int = DPI) -> bytes:
             sheets.append((width, height, resources, f"{width:g} 0 0 {height:g} 0 0 cm /Scan Do"))
             kind = "/Subtype/Image/ColorSpace/DeviceGray/BitsPerComponent 1"
             bits = np.packbits(white, axis=1).tobytes()
-            images.append(_stream(bits, f"{kind}/Width {columns}/Height {rows}"))
-    return _assemble(images, sheets)
+            images.append(stream(bits, f"{kind}/Width {columns}/Height {rows}"))
+    return assemble(images, sheets)
 
 
 @cache
@@ -81,7 +81,7 @@ def _shaper(font: Path) -> hb.Font:
 
 
 @lru_cache(maxsize=100_000)
-def _shape(word: str, font: Path) -> Shaped:
+def shape(word: str, font: Path) -> Shaped:
     shaper, buffer = _shaper(font), hb.Buffer()
     buffer.add_str(word)
     buffer.guess_segment_properties()
@@ -98,9 +98,9 @@ def _shape(word: str, font: Path) -> Shaped:
 
 
 def _wrap(text: str, font: Path, room: float) -> Iterator[list[Shaped]]:
-    space = _shape(" ", font)
+    space = shape(" ", font)
     line: list[Shaped] = []
-    for word in (_shape(word, font) for word in text.split()):
+    for word in (shape(word, font) for word in text.split()):
         if line and sum(part.width for part in line) + space.width + word.width > room:
             yield line
             line = []
@@ -138,7 +138,7 @@ def _set_page(
 @cache
 def _font_file(font: Path) -> bytes:
     program = font.read_bytes()
-    return _stream(program, f"/Length1 {len(program)}")
+    return stream(program, f"/Length1 {len(program)}")
 
 
 @cache
@@ -148,7 +148,7 @@ def _characters(font: Path) -> dict[int, int]:
     return {shaper.get_nominal_glyph(code): code for code in codes}
 
 
-def _font_objects(font: Path, glyphs: Sequence[int]) -> list[bytes]:
+def font_objects(font: Path, glyphs: Sequence[int]) -> list[bytes]:
     """Objects 3 to 7. The ToUnicode map calls every conjunct and variant क."""
     widths = "".join(f"{glyph}[{_shaper(font).get_glyph_h_advance(glyph)}]" for glyph in glyphs)
     pairs = "".join(
@@ -169,28 +169,33 @@ def _font_objects(font: Path, glyphs: Sequence[int]) -> list[bytes]:
         b"<</Type/FontDescriptor/FontName/Body/Flags 4/FontBBox[-700 -500 1500 1200]/ItalicAngle 0"
         b"/Ascent 950/Descent -350/CapHeight 700/StemV 80/FontFile2 6 0 R>>",
         _font_file(font),
-        _stream(to_unicode.encode()),
+        stream(to_unicode.encode()),
     ]
 
 
-def _stream(data: bytes, entries: str = "") -> bytes:
+def stream(data: bytes, entries: str = "") -> bytes:
     packed = zlib.compress(data)
     head = f"<<{entries}/Filter/FlateDecode/Length {len(packed)}>>"
     return b"%s\nstream\n%s\nendstream" % (head.encode(), packed)
 
 
-def _assemble(shared: Sequence[bytes], sheets: Sequence[tuple[float, float, str, str]]) -> bytes:
-    """Write a file from objects numbered from 3, and each page's size, resources and content."""
+def assemble(
+    shared: Sequence[bytes], sheets: Sequence[tuple[float, float, str, str]], entries: str = ""
+) -> bytes:
+    """Write a file from objects numbered from 3, and each page's size, resources and content.
+
+    `entries` go into the dictionary of every page.
+    """
     first = 3 + len(shared)
     kids = " ".join(f"{first + 2 * index} 0 R" for index in range(len(sheets)))
     tree = f"<</Type/Pages/Count {len(sheets)}/Kids[{kids}]>>"
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", tree.encode(), *shared]
     for width, height, resources, content in sheets:
         page = (
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width:g} {height:g}]"
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {width:g} {height:g}]{entries}"
             f"/Resources<<{resources}>>/Contents {len(objects) + 2} 0 R>>"
         )
-        objects += [page.encode(), _stream(content.encode())]
+        objects += [page.encode(), stream(content.encode())]
     file = bytearray(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
     index = b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
     for number, body in enumerate(objects, 1):

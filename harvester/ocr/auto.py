@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from harvester.ocr.glyphs.canvas import Canvas
 from harvester.ocr.glyphs.causes import Cause, UndecodableError
 from harvester.ocr.glyphs.check import check_claims
-from harvester.ocr.glyphs.geometry import area, meet, union
+from harvester.ocr.glyphs.geometry import area
 from harvester.ocr.glyphs.lines import arrange, upright_turn
 from harvester.ocr.glyphs.mend import mended
 from harvester.ocr.glyphs.source import Source
 from harvester.ocr.glyphs.tables import Tables
-from harvester.ocr.glyphs.visibility import visible_runs
-from harvester.ocr.glyphs.words import Word, find_words
+from harvester.ocr.glyphs.words import Word
 from harvester.ocr.layout.boxes import Rectangle
 from harvester.pdf.document import Pdf
 from harvester.pdf.limits import POINTS_PER_INCH, capped_dpi
@@ -49,15 +48,15 @@ class AutoEngine:
         if self._source is None or self._source.pdf is not pdf:
             self._source = Source(pdf, self._tables)
         try:
-            canvas = self._source.canvas(number)
+            canvas, words = self._source.read(number)
         except UndecodableError:
             return self._by_ocr(pdf, number, [Cause.UNSUPPORTED_PDF])
-        words = find_words(visible_runs(canvas))
         if not (words or canvas.figures or canvas.patches or canvas.rules):
             return _decoded(number, canvas, words)
         if _is_beyond_mending(canvas, words):
             return self._by_ocr(pdf, number, _causes(canvas, words) or [Cause.DRAWING])
-        if canvas.figures or any(word.fault or not word.proven for word in words):
+        proven = all(glyph.proven for word in words for glyph in word.glyphs)
+        if canvas.figures or not proven or any(word.fault for word in words):
             return self._with_ocr(pdf, number, canvas, words)
         return _decoded(number, canvas, words)
 
@@ -71,10 +70,7 @@ class AutoEngine:
         from harvester.ocr.glyphs.sight import Sight
 
         sight = Sight(pdf, number, self._lstm)
-        figures = [figure.box for figure in canvas.figures]
-        if figures:  # Nothing but the picture tells whether dark text on it stands out.
-            extent = union(figures)
-            words = [word for word in words if not meet(word.box, extent) or sight.shows(word)]
+        words, figures = sight.separate(words, [figure.box for figure in canvas.figures])
         check_claims(words, sight.read)
         if _is_beyond_mending(canvas, words):
             return self._by_ocr(pdf, number, _causes(canvas, words))

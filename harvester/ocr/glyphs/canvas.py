@@ -1,5 +1,6 @@
 """What a page paints: runs of glyphs, rules, patches of colour and figures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -105,6 +106,10 @@ class Canvas:
         self.figure(box, cause, paint)
         self._patch(box, paint._replace(shade=None), whole=whole)
 
+    def cover(self, box: Rectangle, paint: Paint) -> None:
+        """Paint a picture without text. Any text that touches it is left to OCR."""
+        self._patch(box, paint._replace(shade=0), whole=False)
+
     def figure(self, box: Rectangle, cause: Cause, paint: Paint) -> None:
         if paint.opacity and area(box := intersection(box, paint.clip)):
             self.figures.append(Figure(box, cause))
@@ -120,7 +125,7 @@ class Canvas:
             self.patches.append(Patch(box, paint.shade, solid))
 
 
-def is_rectangle(points: list[Point], box: Rectangle) -> bool:
+def is_rectangle(points: Sequence[Point], box: Rectangle) -> bool:
     """Whether an outline fills its box, by the shoelace formula."""
     if not 4 <= len(points) <= 8:
         return False

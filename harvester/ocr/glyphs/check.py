@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from harvester.ocr.glyphs.causes import Cause
-from harvester.ocr.glyphs.spelling import is_devanagari
+from harvester.ocr.glyphs.spelling import REPH, in_pieces, is_devanagari
 from harvester.ocr.glyphs.typeface import Glyph, Typeface
 from harvester.ocr.glyphs.words import Word
 
@@ -16,14 +17,15 @@ Read = Callable[[Sequence[Word]], "list[recogniser.Word]"]
 
 CONFIRMED, LIKELY = 99, 85
 """The confidence of a word whose glyphs OCR has all read as claimed, and of one that it has not."""
-TRIES = 3
+TRIES = 4
 """How many different words are read in search of one that confirms a glyph."""
 SURE = 80
+LEAST_LIKENESS = 0.6
 HOPELESS_AFTER = 8
-"""A font is given up when this many words are read and none as claimed."""
+"""A font is given up when this many words are read and no glyph is confirmed."""
 SOUND, IMPECCABLE = 0.6, 0.8
 """Shares of a font's glyphs that are confirmed. Below the first, no claim is believed; above
-the second, all are but those that OCR contradicts at every try."""
+the second, all are but those that OCR surely contradicts: once for a digit, else twice."""
 
 
 def check_claims(words: Sequence[Word], read: Read) -> None:
@@ -46,7 +48,7 @@ def _check_font(claims: dict[Word, set[Glyph]], read: Read) -> None:
         if share >= SOUND and not open_claims:
             word.confidence = min(word.confidence, CONFIRMED)
         elif share >= IMPECCABLE and all(
-            contradictions[glyph] < (1 if glyph.text.isdigit() else TRIES) for glyph in open_claims
+            contradictions[glyph] < (1 if glyph.text.isdigit() else 2) for glyph in open_claims
         ):
             word.confidence = LIKELY
         else:
@@ -68,15 +70,32 @@ def _sample(claims: dict[Word, set[Glyph]], read: Read) -> tuple[set[Glyph], Cou
         tried.add(tuple(word.glyphs))
         tries.update(glyphs)
         reading = read([word])
-        claimed, seen = _telling(word.text), _telling("".join(part.text for part in reading))
         sure = bool(reading) and min(part.confidence for part in reading) >= SURE
-        if claimed == seen or not (claimed or sure):
-            confirmed |= glyphs
-        elif sure:
-            # A glyph whose letters were read is not to blame for a slip beside it.
-            lacking = Counter(claimed) - Counter(seen)
-            contradictions.update(g for g in glyphs if not g.text or lacking.keys() & set(g.text))
+        claimed, seen = _telling(word.text), _telling("".join(part.text for part in reading))
+        # Something that claims to be no word, such as a bullet, is read as any blot is.
+        agreeing = _agreeing(glyphs, claimed, seen) if claimed or sure else glyphs
+        confirmed |= agreeing
+        if sure:
+            contradictions.update(glyphs - agreeing)
     return confirmed, contradictions
+
+
+def _agreeing(glyphs: set[Glyph], claimed: str, seen: str) -> set[Glyph]:
+    """The glyphs that a reading bears out: one is not to blame for a slip elsewhere in its word."""
+    matcher = SequenceMatcher(None, claimed, seen, autojunk=False)
+    if matcher.ratio() < LEAST_LIKENESS:
+        return set()
+    disputed: set[str] = set()
+    for kind, start, end, _, _ in matcher.get_opcodes():
+        if kind == "insert":  # A glyph on either side may hold more than it claims.
+            disputed.update(claimed[max(0, start - 1) : start + 1])
+        elif kind != "equal":
+            disputed.update(claimed[start:end])
+    if not disputed:
+        return glyphs
+    disputed = set(in_pieces("".join(disputed)))
+    letters = {glyph: _telling(in_pieces(glyph.text).replace(REPH, "र्")) for glyph in glyphs}
+    return {glyph for glyph in glyphs if letters[glyph] and disputed.isdisjoint(letters[glyph])}
 
 
 def _telling(text: str) -> str:

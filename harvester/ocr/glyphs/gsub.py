@@ -44,6 +44,11 @@ def glyph_texts(program: Program, characters: Mapping[int, str]) -> dict[int, st
     swaps = [rule for rule in rules if len(rule.after) == 1 == len(rule.before)]
     while any(_apply(tier, texts) for tier in (ligatures, swaps, rules)):
         pass
+    named = characters.keys() | {rule.after[0] for rule in ligatures}
+    for (old,), (new,), _ in swaps:
+        if new not in named and old in texts and texts.get(new, texts[old]) != texts[old]:
+            del texts[new]  # The font draws two texts with it, so only its picture can tell.
+            named.add(new)
     return texts
 
 

@@ -15,8 +15,8 @@ FEWEST_PROOFS_OF_NEW_VERSION = 25
 
 
 class Meaning(NamedTuple):
-    text: str | None
-    proven: bool = False
+    text: str
+    proven: bool
 
 
 class Lexicon:
@@ -26,8 +26,7 @@ class Lexicon:
         self.program = program
         self._tables = tables
 
-    def meaning(self, glyph: int, label: str | None) -> Meaning:
-        """`label` is what the PDF calls the glyph, which is believed last and never for Hindi."""
+    def meaning(self, glyph: int) -> Meaning | None:
         known = self._known(glyph)
         if len(known) == 1:
             return Meaning(known[0], proven=True)
@@ -35,10 +34,10 @@ class Lexicon:
         if claim is None or is_devanagari(claim):
             claim = self._forms.get(glyph)
         if known:
-            return Meaning(next((text for text in (claim, label) if text in known), known[0]), True)
-        if claim is not None:
-            return Meaning(claim, self._is_vouched_for)
-        return Meaning(None if label is None or is_devanagari(label) else label)
+            if claim in known:
+                return Meaning(claim, proven=True)
+            return Meaning(known[0], proven=sum(text.isalnum() for text in known) < 2)
+        return None if claim is None else Meaning(claim, self._is_vouched_for)
 
     @property
     def knows_hindi(self) -> bool:

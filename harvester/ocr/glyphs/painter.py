@@ -1,6 +1,7 @@
 """The operators that paint paths and text."""
 
 import math
+from functools import lru_cache
 
 from harvester.ocr.glyphs.canvas import Canvas, Paint, Run, is_rectangle
 from harvester.ocr.glyphs.causes import Cause, UndecodableError
@@ -17,6 +18,7 @@ from harvester.ocr.glyphs.geometry import (
 from harvester.ocr.glyphs.state import State, numbers
 from harvester.ocr.glyphs.syntax import pieces
 from harvester.ocr.glyphs.typeface import Glyph
+from harvester.ocr.layout.boxes import Rectangle
 
 MAX_SLANT = 0.005
 FILLED, STROKED, FILLED_AND_STROKED, INVISIBLE = range(4)
@@ -58,9 +60,7 @@ class Painter:
             self._path[-1].append(self._path[-1][0])
 
     def rectangle(self, operands: bytes) -> None:
-        x, y, width, height = map(float, operands.split())
-        points = corners((x, y, x + width, y + height), self.state.matrix)
-        self._path.append([*points, points[0]])
+        self._path.append(list(_rectangle(operands, self.state.matrix)))
 
     def clip(self, _: bytes) -> None:
         self._clipping = True
@@ -74,9 +74,8 @@ class Painter:
             width = state.line_width * math.sqrt(abs(a * d - b * c))
             self.canvas.stroke(path, width, self.paint(stroked=True))
         if self._clipping and path:
-            box = union(map(around, path)) if path[1:] else around(path[0])
-            state.clip = intersection(state.clip, box)
-            state.plain &= len(path) == 1 and is_rectangle(path[0], box)
+            state.clip, exact = _clipped(state.clip, *map(tuple, path))
+            state.plain &= exact
         self._path, self._clipping = [], False
 
     def begin_text(self, _: bytes) -> None:
@@ -117,7 +116,7 @@ class Painter:
         glyphs: list[Glyph] = []
         offsets, pen = [], 0.0
         for string, adjustment in pieces(operands):
-            for glyph in typeface[string]:
+            for glyph in typeface.glyphs(string):
                 glyphs.append(glyph)
                 offsets.append(pen)
                 pen += glyph.width * size + spacing
@@ -154,3 +153,18 @@ class Painter:
         self.canvas.runs.append(
             Run(glyphs, starts, baseline, up * size, along * size, quarters, paint, layer)
         )
+
+
+# Word clips each run of text to the same few rectangles.
+@lru_cache(maxsize=64)
+def _rectangle(operands: bytes, matrix: Matrix) -> tuple[Point, ...]:
+    x, y, width, height = map(float, operands.split())
+    points = corners((x, y, x + width, y + height), matrix)
+    return *points, points[0]
+
+
+@lru_cache(maxsize=64)
+def _clipped(clip: Rectangle, *path: tuple[Point, ...]) -> tuple[Rectangle, bool]:
+    """The rectangle around what a path leaves of a clip, and whether all of it is left."""
+    box = union(map(around, path))
+    return intersection(clip, box), len(path) == 1 and is_rectangle(path[0], box)

@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from harvester.ocr import recogniser
+from harvester.ocr.glyphs.causes import Cause
 from harvester.ocr.glyphs.geometry import grown, meet, moved, scaled, turned, union
 from harvester.ocr.glyphs.words import Word
 from harvester.ocr.layout.arrays import Pixels
@@ -36,8 +37,21 @@ class Sight:
             self._pixels, self._dpi = drawn(page)
         self._scale = self._dpi / POINTS_PER_INCH
 
-    def shows(self, word: Word) -> bool:
-        return _has_ink(self._pixels[self._slices(_cover(word))])
+    def separate(
+        self, words: list[Word], figures: list[Rectangle]
+    ) -> tuple[list[Word], list[Rectangle]]:
+        """Keep the words that stand out from the figures, and make figures of the doubtful."""
+        if not figures:
+            return words, figures
+        extent, clear, doubtful = union(figures), [], []
+        for word in words:
+            if not meet(word.box, extent):
+                clear.append(word)
+            elif word.fault is Cause.OBSCURED_TEXT:
+                doubtful.append(_cover(word))
+            elif _has_ink(self._pixels[self._slices(_cover(word))]):
+                clear.append(word)
+        return clear, figures + doubtful
 
     def read(self, words: Sequence[Word]) -> list[recogniser.Word]:
         """Read neighbouring words of one line."""

@@ -15,6 +15,8 @@ from harvester.ocr.glyphs.content import Interpreter
 from harvester.ocr.glyphs.geometry import Matrix, around, corners, intersection, multiply
 from harvester.ocr.glyphs.tables import Tables
 from harvester.ocr.glyphs.typeface import Typeface
+from harvester.ocr.glyphs.visibility import visible_runs
+from harvester.ocr.glyphs.words import Word, find_words
 from harvester.pdf.document import Pdf
 
 MOST_PAGES_KEPT = 512
@@ -34,10 +36,11 @@ class Source:
         self._typefaces: dict[int, tuple[Any, Typeface]] = {}
         self._pages_read = 0
 
-    def canvas(self, number: int) -> Canvas:
-        """What a page paints. Raises UndecodableError if that cannot be told for sure."""
+    def read(self, number: int) -> tuple[Canvas, list[Word]]:
+        """What a page paints, and its words. Raises UndecodableError if that cannot be told."""
         try:
-            return self._paint(self._page(number))
+            canvas = self._paint(self._page(number))
+            return canvas, find_words(visible_runs(canvas))
         except (UndecodableError, OSError, MemoryError):
             raise
         except Exception as error:  # The parsers of PDFs and fonts fail in every possible way.
@@ -74,7 +77,9 @@ class Source:
         if abs(width - canvas.frame[2]) + abs(height - canvas.frame[3]) > SIZE_TOLERANCE:
             raise UndecodableError("the parsers see different pages")
         content = b"\n".join(stream.buffer for stream in page.streams)
-        Interpreter(canvas, matrix, self._typeface).run(content, page.resources)
+        Interpreter(canvas, matrix, self._typeface, self._tables.emblems).run(
+            content, page.resources
+        )
         _add_annotations(page, canvas, matrix)
         return canvas
 

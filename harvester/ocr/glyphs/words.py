@@ -18,6 +18,8 @@ MARK_REACH = 0.6
 LONGEST_STEP_BACK = 1.5
 BASELINE_DRIFT = 0.55
 PHRASE_GAP = 0.6
+JUSTIFIED_GAP = 1.3
+"""Words stand up to this far apart in a stretched line, and in the narrow cells of a table."""
 ASCENT, DESCENT = 0.7, 0.2
 SUPERSCRIPT = 0.8
 """The largest size of a superscript, as a share of its word's."""
@@ -40,10 +42,6 @@ class Word:
     confidence: int = PROVEN
     fault: Cause | None = None
     """Why OCR must read it."""
-
-    @property
-    def proven(self) -> bool:
-        return all(glyph.proven for glyph in self.glyphs)
 
     @property
     def box(self) -> Rectangle:
@@ -107,7 +105,7 @@ def _carries_on(word: Word, run: Run) -> bool:
     return True
 
 
-def phrases(words: Iterable[Word]) -> Iterator[list[Word]]:
+def phrases(words: Iterable[Word], gap: float = PHRASE_GAP) -> Iterator[list[Word]]:
     """Group the words that follow each other closely on one line."""
     phrase: list[Word] = []
     for word in words:
@@ -116,7 +114,7 @@ def phrases(words: Iterable[Word]) -> Iterator[list[Word]]:
             if not (
                 word.quarters == last.quarters
                 and abs(word.baseline - last.baseline) < DESCENT * last.size
-                and -DESCENT * last.size < word.left - last.right < PHRASE_GAP * last.size
+                and -DESCENT * last.size < word.left - last.right < gap * last.size
             ):
                 yield phrase
                 phrase = []
