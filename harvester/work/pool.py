@@ -111,6 +111,8 @@ class Pool:
     def _collect(self, slot: _Slot, worker: Worker) -> Outcome[Any] | None:
         result, error = worker.receive()
         if not worker.is_ready:
+            if type(error) is HarvesterError:  # It names its own remedy.
+                raise error
             if error:
                 raise HarvesterError(f"a worker could not start: {error}; run harvester doctor")
             worker.is_ready = True
