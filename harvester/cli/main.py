@@ -32,6 +32,8 @@ COMMANDS = {
     "status": "count what is done and left, and name the next command",
     "doctor": "check the engines, the scheduler and the work folder",
     "scripts": "copy the PBS job scripts into the work folder",
+    "report": "write an HTML report on the corpus's quality",
+    "show": "print one document's story",
 }
 EXIT_CODES = (
     "Exit codes: 0 done; 3 finished, but some documents failed or are unread; 1 could not run;"

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from harvester.commands.filtering import filter as filter
     from harvester.commands.postprocessing import postprocess as postprocess
     from harvester.commands.reading import ocr as ocr
+    from harvester.commands.reporting import report as report
     from harvester.commands.running import run as run
+    from harvester.commands.showing import show as show
     from harvester.commands.submitting import submit as submit
     from harvester.commands.submitting import submit_align as submit_align
     from harvester.commands.surveying import status as status
@@ -31,8 +33,10 @@ _HOMES = {
     "filter": "harvester.commands.filtering",
     "ocr": "harvester.commands.reading",
     "postprocess": "harvester.commands.postprocessing",
+    "report": "harvester.commands.reporting",
     "run": "harvester.commands.running",
     "scripts": "harvester.commands.copying",
+    "show": "harvester.commands.showing",
     "status": "harvester.commands.surveying",
     "submit": "harvester.commands.submitting",
     "submit_align": "harvester.commands.submitting",

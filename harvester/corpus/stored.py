@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import NoneType
 from typing import cast, get_origin
+
+import orjson
 
 from harvester.corpus.record import Record, fields_of
 from harvester.corpus.summary import Summary
@@ -21,20 +24,17 @@ def checked_records(workdir: Workdir) -> Iterator[Record]:
 
 def checked_rows(path: Path, shape: type) -> Iterator[tuple[Row, int]]:
     """Give each row with its size in bytes. One that does not fit `shape` is an error."""
-    allowed: dict[str, set[type]] = {}
-    for name, declared, is_nullable, _ in fields_of(shape):
-        allowed[name] = {int, float} if declared is float else {get_origin(declared) or declared}
-        if is_nullable:
-            allowed[name].add(NoneType)
     for number, line in numbered_lines(path):
-        try:
-            row = parse_row(line)
-        except ValueError as error:
-            raise broken_row(path, number, error) from None
-        for name, types in allowed.items():
-            if type(row.setdefault(name, None)) not in types:
-                raise broken_row(path, number, f"{name!r} is missing or of the wrong type")
-        yield row, len(line)
+        yield _checked(path, number, line, shape), len(line)
+
+
+def find_row(path: Path, shape: type, id: str) -> Row | None:
+    """Parse only the lines that mention the id."""
+    mention = orjson.dumps(id)
+    for number, line in numbered_lines(path) if path.exists() else ():
+        if mention in line and (row := _checked(path, number, line, shape))["id"] == id:
+            return row
+    return None
 
 
 def read_summary(workdir: Workdir) -> Summary | None:
@@ -52,3 +52,24 @@ def read_object(path: Path, keys: Set[str], written_by: str) -> Row | None:
         if content.keys() >= keys:
             return content
     raise HarvesterError(f"{path} is damaged; run harvester {written_by} again")
+
+
+def _checked(path: Path, number: int, line: bytes, shape: type) -> Row:
+    try:
+        row = parse_row(line)
+    except ValueError as error:
+        raise broken_row(path, number, error) from None
+    for name, types in _allowed_types(shape).items():
+        if type(row.setdefault(name, None)) not in types:
+            raise broken_row(path, number, f"{name!r} is missing or of the wrong type")
+    return row
+
+
+@cache
+def _allowed_types(shape: type) -> dict[str, set[type]]:
+    allowed: dict[str, set[type]] = {}
+    for name, declared, is_nullable, _ in fields_of(shape):
+        allowed[name] = {int, float} if declared is float else {get_origin(declared) or declared}
+        if is_nullable:
+            allowed[name].add(NoneType)
+    return allowed

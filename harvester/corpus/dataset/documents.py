@@ -7,9 +7,10 @@ from harvester.corpus.coverage import Coverage
 from harvester.corpus.dataset.configuration import DEFAULT
 from harvester.corpus.dataset.splits import NINETY_TEN
 from harvester.corpus.dataset.tables import Table
-from harvester.corpus.record import FLAGS, Record
+from harvester.corpus.record import Record
 from harvester.corpus.stored import checked_rows, read_summary
 from harvester.corpus.summary import BANDS
+from harvester.records import FLAGS
 from harvester.store.jsonl import Row
 from harvester.store.workdir import Workdir
 

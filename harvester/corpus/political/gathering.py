@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from harvester.corpus.dataset.configuration import TRAIN, VALIDATION
 from harvester.corpus.dataset.shards import Drafts, Shard, SplitWriter
+from harvester.corpus.political.columns import booleans
 from harvester.corpus.political.method import VALIDATION_ONE_IN
 
 DIGEST_BYTES = 16
@@ -57,7 +58,7 @@ class Gather:
         ):
             for batch, fates in self._batches():
                 for writer, fate in ((train, TO_TRAIN), (validation, TO_VALIDATION)):
-                    chosen = batch.filter(fates == fate)
+                    chosen = batch.filter(booleans(fates == fate))
                     writer.write(chosen)
                     tiers.update(chosen["tier"].to_pylist())
         return train.shards + validation.shards, tiers

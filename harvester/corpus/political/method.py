@@ -1,6 +1,5 @@
 """The thresholds of the published method, and the row that it gives."""
 
-import hashlib
 from typing import Annotated, TypedDict
 
 MIN_TOKENS = 80
@@ -31,14 +30,3 @@ class PoliticalText(TypedDict):
         " else `extended`",
     ]
     text_md5: Annotated[str, "The MD5 of the text, with its whitespace normalised"]
-
-
-def tier(distinct_strong: int, score: float) -> str:
-    return "core" if distinct_strong >= CORE_STRONG and score >= CORE_SCORE else "extended"
-
-
-def identify(text: str) -> tuple[bytes, bool]:
-    """Give the digest of the whitespace-normalised text, and whether it is boilerplate."""
-    normalised = " ".join(text.split())
-    digest = hashlib.md5(normalised.encode(), usedforsecurity=False).digest()
-    return digest, normalised.startswith(BOILERPLATE)

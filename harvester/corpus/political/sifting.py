@@ -15,18 +15,21 @@ import pyarrow as pa
 from harvester import __version__
 from harvester.corpus.dataset.schema import schema_of
 from harvester.corpus.political import method
+from harvester.corpus.political.columns import numbers, strings
 from harvester.corpus.political.piece import Broken, Piece, Text
-from harvester.corpus.political.scoring import Scorer
+from harvester.corpus.political.scoring import Scorer, Scores
 from harvester.corpus.political.vocabulary import Vocabulary
+from harvester.corpus.political.whitespace import normalise_whitespace
 from harvester.store.atomic import whole_files
 from harvester.store.jsonl import json_line
 
-BATCH_CHARACTERS = 200_000
+BATCH_CHARACTERS = 400_000
 """Small enough for the scorer's arrays to stay in the processor's cache."""
 BATCH_TEXTS = 2000
 NAMED_BROKEN_ROWS = 100
 
 SCHEMA = schema_of(method.PoliticalText)
+_BOILERPLATE = method.BOILERPLATE.encode()
 
 
 @dataclass
@@ -71,8 +74,8 @@ class Sift:
         with whole_files(self.candidates, self._summary) as (candidates, summary):
             with pa.ipc.new_stream(candidates, SCHEMA) as writer:
                 for texts in self._batches(found):
-                    if rows := list(_passing(texts, scorer, found)):
-                        writer.write_batch(pa.RecordBatch.from_pylist(rows, SCHEMA))
+                    scores = scorer.score([row.text for row in texts])
+                    writer.write_batch(_candidates(texts, scores, found))
             head = found.rows, found.counts, found.broken, candidates.tell(), len(found.digests)
             content = json_line(head) + found.digests + found.boilerplate_digests
             summary.write(zlib.compress(content, level=0))  # For its checksum.
@@ -106,10 +109,9 @@ def fingerprint(*values: object) -> str:
     return hashlib.md5(content, usedforsecurity=False).hexdigest()
 
 
-def _passing(texts: list[Text], scorer: Scorer, found: Sifted) -> Iterator[method.PoliticalText]:
-    scores = scorer.score([row.text for row in texts])
-    found.counts["read"] += len(texts)
-    passes = np.ones(len(texts), bool)
+def _passing(scores: Scores, found: Sifted) -> list[int]:
+    passes = np.ones(len(scores.n_tokens), bool)
+    found.counts["read"] += len(passes)
     for step, holds in (
         ("long_enough", scores.n_tokens >= method.MIN_TOKENS),
         ("strong_terms", scores.distinct_strong >= method.MIN_STRONG),
@@ -117,20 +119,29 @@ def _passing(texts: list[Text], scorer: Scorer, found: Sifted) -> Iterator[metho
     ):
         passes &= holds
         found.counts[step] += int(passes.sum())
-    columns = (np.flatnonzero(passes), *(values[passes] for values in scores))
-    for number, n_tokens, strong, score in zip(*(each.tolist() for each in columns), strict=True):
-        text, source = texts[number]
-        digest, is_boilerplate = method.identify(text)
-        if is_boilerplate:
+    return list(np.flatnonzero(passes).tolist())
+
+
+def _candidates(texts: list[Text], scores: Scores, found: Sifted) -> pa.RecordBatch:
+    chosen, contents, hashes = [], [], []
+    for number in _passing(scores, found):
+        content = texts[number].text.encode()
+        normalised = normalise_whitespace(content)
+        digest = hashlib.md5(normalised, usedforsecurity=False).digest()
+        if normalised.startswith(_BOILERPLATE):
             found.boilerplate_digests += digest
-            continue
-        found.digests += digest
-        yield method.PoliticalText(
-            text=text,
-            source=source,
-            n_tokens=n_tokens,
-            distinct_strong=strong,
-            political_score=score,
-            tier=method.tier(strong, score),
-            text_md5=digest.hex(),
-        )
+        else:
+            found.digests += digest
+            chosen.append(number)
+            contents.append(content)
+            hashes.append(digest.hex().encode())
+    n_tokens, strong, score = (values[chosen] for values in scores)
+    is_core = (strong >= method.CORE_STRONG) & (score >= method.CORE_SCORE)
+    columns = [
+        strings(contents),
+        strings([texts[number].source.encode() for number in chosen]),
+        *map(numbers, (n_tokens, strong, score)),
+        strings([b"core" if core else b"extended" for core in is_core.tolist()]),
+        strings(hashes),
+    ]
+    return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)

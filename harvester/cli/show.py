@@ -1,0 +1,115 @@
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator, Mapping
+
+from harvester.cli.output import counted, printable
+from harvester.cli.shared import add_engine, positive
+from harvester.commands.showing import Story, show
+from harvester.errors import UsageError
+from harvester.store.rows import to_row
+
+SHOWN_ELSEWHERE = ("id", "source_pdf", "text", "pages_json", "question_text", "answer_text")
+"""Fields of the record. The spans stand for the last two."""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="ID|FILENAME", help="or the first characters of an id")
+    parser.add_argument("--page", type=positive, metavar="N", help="the text of this page only")
+    add_engine(parser, help="the text of this engine's reading (default: the corpus's)")
+
+
+def execute(arguments: Namespace) -> int:
+    story = show(arguments.name, arguments.workdir, engine=arguments.engine)
+    numbers = sorted(story.cleaned_texts)
+    if arguments.page:
+        if arguments.page not in numbers:
+            read = counted(len(numbers), "page")
+            raise UsageError(f"there is no text for --page {arguments.page}; it has {read} read")
+        numbers = [arguments.page]
+    print(printable(story.document.source_pdf))
+    _section("Catalogue", _catalogue(story))
+    _section("File", _file(story))
+    _section("Readings", _readings(story))
+    _section("Corpus", _corpus(story))
+    for number in numbers:
+        _page(story, number)
+    return 0
+
+
+def _section(heading: str, lines: Iterable[str]) -> None:
+    """All output goes through here. Only headings begin a line, so no text can pose as one."""
+    print(f"\n{printable(heading)}")
+    for line in lines:
+        print(f"  {printable(line)}".rstrip())
+
+
+def _fields(values: Mapping[str, object]) -> Iterator[str]:
+    known = {name: value for name, value in values.items() if value not in (None, "")}
+    width = max(map(len, known))
+    for name, value in known.items():
+        yield f"{name:{width}}  {', '.join(map(str, value)) if isinstance(value, list) else value}"
+
+
+def _catalogue(story: Story) -> Iterator[str]:
+    row = to_row(story.document)
+    del row["format"]
+    twin = story.document.twin
+    return _fields({"manifest": story.document.source} | row | {"twin": twin and twin.source_pdf})
+
+
+def _file(story: Story) -> Iterable[str]:
+    if story.file is None:
+        return ["none is stored"]
+    paths = [f"{path}{'' if path.is_file() else ' (gone)'}" for path in story.paths]
+    file = story.file
+    return _fields(
+        {
+            "path": paths or "none",
+            "md5": file.md5,
+            "size": file.size and f"{file.size:,} bytes",
+            "pages": file.pages or None,
+            "failure": file.failure,
+        }
+    )
+
+
+def _readings(story: Story) -> Iterator[str]:
+    for reading in story.readings:
+        engine, revision = reading.reader
+        facts = [f"{len(reading.places)} of {counted(reading.page_count, 'page')}"]
+        facts += [f"{len(reading.failures)} failed"] * bool(reading.failures)
+        facts += ["in the corpus"] * (reading is story.corpus_reading)
+        facts += ["shown below"] * (reading is story.shown_reading)
+        yield f"{engine}, revision {revision}: {'; '.join(facts)}"
+    if story.why_unread:
+        yield story.why_unread
+
+
+def _corpus(story: Story) -> Iterable[str]:
+    if story.record:
+        record = story.record
+        fields = {
+            name: value
+            for name, value in record.items()
+            if name not in SHOWN_ELSEWHERE and not name.startswith("catalogue_")
+        }
+        parts = [
+            part["label"] + " (no answer)" * (not part["answer_span"])
+            for part in record["parts"] or ()
+        ]
+        flags = {"quality_flag": record["quality_flag"], "quality_notes": record["quality_notes"]}
+        return _fields(flags | fields | {"parts": parts or None})
+    if story.rejection:
+        return _fields({"rejected": story.rejection["reason"]})
+    return ["not in the last corpus; run harvester postprocess"]
+
+
+def _page(story: Story, number: int) -> None:
+    if page := story.raw_pages.get(number):
+        facts = [page.version, page.kind.replace("_", " ")]
+        facts += [] if page.confidence is None else [f"confidence {page.confidence:.1f}"]
+        facts += [f"turned {page.turned}°"] * bool(page.turned)
+        facts += [f"{page.unread_ink:.0%} of the ink unread"] * (page.unread_ink >= 0.01)
+        facts += [f"to OCR for {cause}" for cause in page.fallbacks]
+        facts += [page.failure] if page.failure else []
+        _section(f"Page {number}, raw ({'; '.join(facts)})", (line.text for line in page.lines))
+    _section(f"Page {number}, cleaned", story.cleaned_texts[number].split("\n"))
