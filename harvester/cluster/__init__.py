@@ -1,0 +1,1 @@
+"""Batch schedulers: their dialects, job scripts, and the record of what was sent."""

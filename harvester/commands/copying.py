@@ -1,0 +1,30 @@
+"""`scripts`: copy the job scripts into a work folder."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harvester.cluster.templates import templates
+from harvester.store.atomic import whole_file
+from harvester.store.workdir import StrPath, Workdir
+
+
+@dataclass
+class ScriptsResult:
+    written: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)
+    """Those that were there already, and may have been edited."""
+
+
+def scripts(workdir: StrPath = ".") -> ScriptsResult:
+    """Write `pbs/` into the work folder. No file is ever replaced."""
+    root = Workdir(workdir).root
+    result = ScriptsResult()
+    for name, content in templates().items():
+        path = root / name
+        if path.exists():
+            result.kept.append(path)
+        else:
+            with whole_file(path) as file:
+                file.write(content)
+            result.written.append(path)
+    return result
