@@ -19,6 +19,7 @@ IMBALANCE_SLACK = 20
 """Characters added to both lengths, as the ratio of short texts swings widely."""
 LONGEST_RUN = 60
 """Words without punctuation."""
+LONGEST_HEADING = 25
 WORDS_THAT_SHOW_A_LANGUAGE = 15
 
 _TAG = re.compile(
@@ -29,6 +30,15 @@ _TAG = re.compile(
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,6}|#x[0-9a-fA-F]{1,5});")
 _UNREADABLE = re.compile("[\ufffd\ue000-\uf8ff]")
 _PUNCTUATION = re.compile("[,;:.?!।॥()]")
+_ENDING = re.compile(r"[.।॥?!;:ः][-–\s\"'”’)\]]*$")
+_LINKING_WORDS = frozenset(
+    ("of", "the", "and", "&", "to", "in", "for", "on", "by", "with", "under")
+)
+# No capital to begin with; a column of serial numbers; figures side by side; a last figure that is
+# no year; or an end that leaves off.
+_PIECE_OF_A_TABLE = re.compile(
+    r"^[^A-Z\"'“‘]|^S[lr]?\.? ?No\b|\d [\d(]|\s(?!(?:19|20)\d\d\b)\d[\d,.]*%?$|[,/&-]$"
+)
 _FUNCTION_WORDS = {
     "Hindi": "का की के को में से पर ने है हैं था थे थी और एवं तथा लिए द्वारा नहीं यह इस किया गया हेतु",
     "Marathi": "आहे आहेत आणि नाही मध्ये यांनी यांच्या असून केले केली आले आली येत त्या साठी",
@@ -92,7 +102,11 @@ def boundaries(pair: Pair) -> str | None:
         return "one side is far longer"
     if any(run.count(" ") > LONGEST_RUN for side in sides for run in _PUNCTUATION.split(side)):
         return f"over {LONGEST_RUN} words without punctuation"
-    return None
+    endings = [bool(_ENDING.search(side[-4:])) for side in sides]
+    if any(endings):
+        return None if all(endings) else "only one side ends as a sentence does"
+    is_heading = found == (1, 1) and _is_heading(pair.english)
+    return None if is_heading else "a fragment, or a piece of a table"
 
 
 def language(pair: Pair) -> str | None:
@@ -112,6 +126,18 @@ GATES: tuple[Gate, ...] = markup, script, numbers, boundaries, language
 def _plain(text: str) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", text))
     return " ".join(normalise(text).split())
+
+
+def _is_heading(english: str) -> bool:
+    """Titles and list items lack a full stop, and so do the cells and rows of a table."""
+    words = english.lower().split()
+    return (
+        len(words) <= LONGEST_HEADING
+        and not _LINKING_WORDS.isdisjoint(words)
+        and words[-1] not in _LINKING_WORDS
+        and english.count("(") == english.count(")")
+        and not _PIECE_OF_A_TABLE.search(english)
+    )
 
 
 def _is_mostly(letters: re.Pattern[str], text: str) -> bool:

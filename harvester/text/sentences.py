@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-SHORT_LINE = 0.7
-"""A line with less than this share of the longest line near it did not end by wrapping."""
-NEARBY_LINES = 2
-NARROWEST_PROSE = 28
-"""Characters. Shorter lines are headings or table cells, whatever stands near them."""
+SHORT_AMONG_NEIGHBOURS = 0.7
+SHORT_IN_THE_TEXT = 0.6
+"""A line did not end by wrapping if, with the next word, it fills less than these shares."""
+NEIGHBOURS = 2
+NARROWEST_PROSE, WIDEST_HEADING = 28, 55
+"""Characters: the bounds of what counts as short in a text, however wide its lines are."""
 
 _ROMAN = r"(?:x{1,3}(?:ix|iv|v?i{0,3})|ix|iv|vi{0,3}|i{1,3})"
 _COUNTER = rf"(?:(?i:{_ROMAN})|[a-zA-Z]|[क-ह]़?\.?|ड\.़|\d{{1,2}}|एक|दो|तीन|चार|पांच)"
@@ -15,20 +16,27 @@ _BRACKETED = rf"\(\s?{_COUNTER}\s?\)"
 _BULLET = r"[•●○◦▪■□◆❖➢➤►✓✔·\ue000-\uf8ff]"
 _LABEL = re.compile(
     rf"""(?:
-        {_BRACKETED}(?:\s?(?:to|and|&|,|-|–|से|और|एवं|तथा|व)\s?{_BRACKETED}){{0,8}}(?:\s?[:ः.]-?)?
+        ['‘]?{_BRACKETED}(?:\s?(?:to|and|&|,|-|–|से|और|एवं|तथा|व)\s?{_BRACKETED}){{0,8}}(?:\s?[:ः.]-?)?
         | (?:{_COUNTER}\)|(?:(?i:{_ROMAN})|[a-z]|[कखगघङ]|\d{{1,2}}(?:\.\d{{1,2}})?)\.)(?=\s|$)
         | {_BULLET} | [-–o*](?=\s)
     )\s*""",
     re.VERBOSE,
 )
-_QUESTION_NUMBER = re.compile(r"[†*+\s]{0,4}\d{1,5}\s?\.\s*(?=[^\d\s])")
+_DASH = re.compile(r"[-–o*]\s")
+_ASKER = re.compile(
+    r"[†*+ ]{0,4}\d{1,5} ?\. ?(?=(?:shri|smt|sushri|dr|ms|prof|adv)\b|श्री|सुश्री|डॉ|प्रो\.)",
+    re.IGNORECASE,
+)
+_SIGN_OF_PROSE = re.compile(r"\[URL]|है ?।|हैं ?।")
+"""A line that lost a link is shorter than it was printed, and a heading ends no sentence."""
 _INLINE_LABEL = re.compile(rf"\S\s{_BRACKETED}")
-_CLOSED = re.compile(r"(?:[.।॥?!;:ः]-?[\"'”’)\]]{0,2}|[;,]\s?(?:and|or|और|तथा|एवं|या))$")
-_DANGLING = re.compile(r"(?<=;)\s?(?:and|or|और|तथा|एवं|या),?$")
+_CLOSED = re.compile(r"(?:[.।॥?!;:ः]-?[\"'”’)\]]{0,2}|[;:]\s?(?:and|or|और|तथा|एवं|या))$")
+_DANGLING = re.compile(r"(?<=[;:])\s?(?:and|or|और|तथा|एवं|या),?$")
 _STOP = re.compile(r"(?<![.।॥?!])([.।॥?!]+)[\"'”’)\]]{0,2}\s*")
 _LAST_WORD = re.compile(r"[^\s(\[/\"'“‘]*$")
 _DOTTED = re.compile(r"(?:[A-Za-z]{1,4}\.)*[A-Za-z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]{1,4}")
 _NEXT_WORD = re.compile(r"[\"'“‘]?([^\s,]{0,20})")
+_NUMBERED = re.compile(r"(?:annex|annexure|appendix|phase|class|schedule) [A-Z]$", re.IGNORECASE)
 _LOOK_BACK = 30
 
 
@@ -68,38 +76,51 @@ def _blocks(lines: list[str]) -> Iterator[str]:
     """Undo the wrapping: join the lines of each paragraph, heading or list item."""
     pieces: list[str] = []
     is_enumerating = False
-    for number, line in enumerate(lines):
-        if pieces and _starts_block(lines, number, is_enumerating):
+    for line, follows_short in zip(lines, _follow_short_lines(lines), strict=True):
+        asker = _ASKER.match(line)
+        if pieces and (asker or _starts_block(line, pieces, follows_short, is_enumerating)):
             yield "".join(pieces)
-            pieces = []
-        if not pieces:
-            is_enumerating = False
-            if heading := _QUESTION_NUMBER.match(line):
-                line = line[heading.end() :]
-        elif not _ends_inside_word(pieces[-1]):
+            pieces, is_enumerating = [], False
+        if pieces and not _ends_inside_word(pieces[-1]):
             pieces.append(" ")
-        pieces.append(line)
-        unlabelled = line[_after_labels(line, 0) :]
-        is_enumerating = is_enumerating or bool(_INLINE_LABEL.search(unlabelled))
+        pieces.append(line[asker.end() :] if asker else line)
+        is_enumerating |= bool(_INLINE_LABEL.search(line, _after_labels(line, 0)))
     if pieces:
         yield "".join(pieces)
 
 
-def _starts_block(lines: list[str], number: int, is_enumerating: bool) -> bool:
-    """`is_enumerating` says that labels in this block stand inside its sentences."""
-    before, line = lines[number - 1], lines[number]
-    nearby = lines[max(0, number - 1 - NEARBY_LINES) : number + NEARBY_LINES]
-    is_short = len(before) < max(NARROWEST_PROSE, SHORT_LINE * max(map(len, nearby)))
+def _follow_short_lines(lines: list[str]) -> Iterator[bool]:
+    """For each line, whether its first word would easily have fitted on the one before."""
+    widths = [len(line) for line in lines]
+    full = sorted(widths)[len(widths) * 9 // 10] if lines else 0
+    least = max(NARROWEST_PROSE, min(WIDEST_HEADING, SHORT_IN_THE_TEXT * full))
+    for number, line in enumerate(lines):
+        widest = max(widths[max(0, number - 1 - NEIGHBOURS) : number + NEIGHBOURS])
+        filled = widths[number - 1] + len(line.partition(" ")[0])
+        yield filled < max(least, SHORT_AMONG_NEIGHBOURS * widest)
+
+
+def _starts_block(line: str, pieces: list[str], follows_short: bool, is_enumerating: bool) -> bool:
+    """`is_enumerating` says that the labels of the block so far stand inside its sentences."""
+    before = pieces[-1]
     last_word = before.rpartition(" ")[2]
-    if _LABEL.match(line):
-        is_reference = last_word.lower() in _REFERS_TO_A_LABEL or last_word.lower() == "rs."
-        return is_short or not (is_reference or is_enumerating)
+    is_closed = bool(_CLOSED.search(before[-_LOOK_BACK:]))
     if last_word[-1] == "." and last_word[:-1].lower() in _TITLES:
         return False
-    if _CLOSED.search(before[-_LOOK_BACK:]):
-        return is_short and not (line[0].islower() and before[-1] in ".,")
-    runs_on = last_word in _NEVER_LAST or before[-1] in ",/&" or line[0].islower()
-    return is_short and not runs_on and line.split(" ", 1)[0] not in _NEVER_LAST
+    if _DASH.match(line):
+        return follows_short or is_closed or bool(_DASH.match(pieces[0]))
+    if _LABEL.match(line):
+        return follows_short or not (is_enumerating or last_word.lower() in _REFERS_TO_A_LABEL)
+    if is_closed:
+        return follows_short and not (line[0].islower() and before[-1] == ".")
+    runs_on = (
+        last_word in _NEVER_LAST
+        or before[-1] in ",/&"
+        or _SIGN_OF_PROSE.search(before)
+        or line[0].islower()
+        or line.partition(" ")[0] in _NEVER_LAST
+    )
+    return follows_short and not runs_on
 
 
 def _ends_inside_word(line: str) -> bool:
@@ -141,7 +162,7 @@ def _ends_sentence(block: str, stop: re.Match[str]) -> bool:
         return word in _FINAL_VERBS
     if word.lower() in _TITLES:
         return False
-    if word.lower() in _SHORTENED or _DOTTED.fullmatch(word):
+    if (word.lower() in _SHORTENED or _DOTTED.fullmatch(word)) and not _NUMBERED.search(before):
         return following in _OPENERS
     opens = following[:1].isupper() or following[:1].isdecimal()
     return opens or bool(_LABEL.match(block, stop.end()))
