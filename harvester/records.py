@@ -63,7 +63,14 @@ class Reader(NamedTuple):
 
 ENGINES = ("auto", "lstm", "tesseract")
 """Best first: the order in which readings are preferred."""
-FLAGS = ("incomplete", "low_text", "not_hindi", "duplicate", "low_confidence", "ok")
+FLAGS = {
+    "incomplete": "A page failed for good",
+    "low_text": "The text is shorter than `min_bytes`",
+    "not_hindi": "The text has next to no Hindi",
+    "duplicate": "An earlier record has the same `text_hash`",
+    "low_confidence": "The mean confidence is under `min_confidence`",
+    "ok": "None of the above",
+}
 """A record's `quality_flag` is the first of these that holds."""
 
 

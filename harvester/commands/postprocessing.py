@@ -11,18 +11,20 @@ from typing import NamedTuple
 import orjson
 
 from harvester.commands.choosing import chosen_documents
-from harvester.corpus.assembly import Draft, Job, Recipe, assemble_all
+from harvester.corpus.assembly import Job, assemble_all
+from harvester.corpus.draft import Draft, Recipe
 from harvester.corpus.quality import MIN_BYTES, MIN_CONFIDENCE
 from harvester.corpus.record import Rejection
-from harvester.corpus.summary import SavedSettings, Summary, empty_summary
+from harvester.corpus.summary import Summary, empty_summary
 from harvester.corpus.writing import CorpusWriter
 from harvester.errors import HarvesterError, UsageError
+from harvester.ocr.engines import check_engine_name
 from harvester.progress import SILENT, Progress
-from harvester.records import ENGINES, Document, Problem
+from harvester.records import Document, Problem
 from harvester.store.atomic import remove_abandoned_drafts, whole_files
 from harvester.store.inventory import Inventory
 from harvester.store.workdir import StrPath, Workdir
-from harvester.text.cleaning import USER_RULE, choose_rules
+from harvester.text.cleaning import USER_RULE
 from harvester.text.patterns import read_patterns
 from harvester.work.cores import worker_count
 from harvester.work.pool import Pool
@@ -71,25 +73,14 @@ def postprocess(
     `corpus/`, or a `.jsonl` file for the records, with the other two files beside it.
     """
     folder, size = Workdir(workdir), worker_count(workers)
-    _check(engine, min_confidence, min_bytes)
-    skipped = _rule_names(skip_rules)
-    own_patterns = read_patterns(Path(patterns).expanduser()) if patterns is not None else []
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    recipe = Recipe(choose_rules(skipped, own_patterns), min_confidence, min_bytes, now)
-    settings = SavedSettings(
-        engine=engine,
-        min_confidence=float(min_confidence),
-        min_bytes=min_bytes,
-        skip_rules=skipped,
-        patterns=[pattern.pattern for pattern in own_patterns],
-        selection=_spelt_out(selection),
-    )
+    check_engine_name(engine)
+    recipe = _recipe(min_confidence, min_bytes, skip_rules, patterns)
     files = _corpus_files(folder, output)
     documents = _in_listed_order(chosen_documents(folder, selection))
     inventory = Inventory(folder)
     _spare_existing_corpus(files.documents, inventory, documents)
 
-    summary = empty_summary(recipe, settings)
+    summary = empty_summary(recipe, engine, _spelt_out(selection))
     remove_abandoned_drafts(files.documents.parent)
     with whole_files(*files) as (documents_file, rejected_file, summary_file):
         writer = CorpusWriter(documents_file, rejected_file, summary)
@@ -100,18 +91,44 @@ def postprocess(
         writer.finish()
         progress.finish()
         summary_file.write(orjson.dumps(summary, option=orjson.OPT_INDENT_2) + b"\n")
-    if own_patterns and not summary["cleaning"][USER_RULE]["documents"]:
+    if recipe.patterns and not summary["cleaning"][USER_RULE]["documents"]:
         log.warning("no pattern in %s matched; a pattern must match a whole line", patterns)
     return PostprocessResult(files, summary, writer.problems)
 
 
-def _check(engine: str | None, min_confidence: float, min_bytes: int) -> None:
-    if engine not in (None, *ENGINES):
-        raise UsageError(f"there is no engine {engine!r}; choose from {', '.join(ENGINES)}")
+def check_options(
+    workdir: StrPath = ".",
+    *,
+    engine: str | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+    min_bytes: int = MIN_BYTES,
+    skip_rules: str | Collection[str] = (),
+    patterns: StrPath | None = None,
+    output: StrPath | None = None,
+) -> None:
+    """Refuse now what `postprocess` would refuse after hours of reading."""
+    check_engine_name(engine)
+    _recipe(min_confidence, min_bytes, skip_rules, patterns)
+    _corpus_files(Workdir(workdir), output)
+
+
+def _recipe(
+    min_confidence: float,
+    min_bytes: int,
+    skip_rules: str | Collection[str],
+    patterns: StrPath | None,
+) -> Recipe:
     if not 0 <= min_confidence <= 100:
         raise UsageError(f"--min-confidence must be from 0 to 100, not {min_confidence:g}")
     if not 0 <= min_bytes < 2**63:
         raise UsageError(f"--min-bytes must be a size from 0 up, not {min_bytes}")
+    return Recipe(
+        float(min_confidence),
+        min_bytes,
+        _rule_names(skip_rules),
+        read_patterns(Path(patterns).expanduser()) if patterns is not None else [],
+        processed_at=datetime.now(UTC).isoformat(timespec="seconds"),
+    )
 
 
 def _rule_names(given: str | Collection[str]) -> list[str]:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 from harvester import commands
 from harvester.commands.adding import AddResult, add
 from harvester.commands.choosing import selection_for_corpus
-from harvester.commands.postprocessing import PostprocessResult, postprocess
+from harvester.commands.postprocessing import PostprocessResult, check_options, postprocess
 from harvester.commands.reading import OcrResult, ocr
 from harvester.errors import UsageError
-from harvester.ocr.engines import check_engine_name
 from harvester.progress import SILENT, Progress
 from harvester.records import Problem
 from harvester.store.workdir import StrPath, Workdir
@@ -68,7 +67,7 @@ def run(
     is_remote = any(given is not None for given in (source, url, collection))
     if not is_remote and (twins or rate is not None):
         raise UsageError("--twins and --rate need --source; local twins are found by name")
-    check_engine_name(engine)
+    check_options(folder, engine=engine, **postprocessing)
 
     added = add(paths, folder, workers=workers, progress=progress) if paths else None
     crawled = downloaded = None

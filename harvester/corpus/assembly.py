@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ import orjson
 
 from harvester import __version__
 from harvester.corpus import quality
-from harvester.corpus.duplicates import Fingerprint, fingerprint
+from harvester.corpus.draft import Draft, Recipe
+from harvester.corpus.duplicates import fingerprint
 from harvester.corpus.quality import Note
 from harvester.corpus.record import Part, Record, Rejection
 from harvester.corpus.voting import vote
@@ -19,8 +19,8 @@ from harvester.errors import UnavailableError
 from harvester.records import Document, Page, PageKind, StoredFile
 from harvester.sources import DEFAULT_SOURCE, LOCAL
 from harvester.store.inventory import Reading
-from harvester.text.cleaning import Cleaned, Rule, clean_pages
-from harvester.text.headers import Header, parse_header
+from harvester.text.cleaning import Cleaned, clean_pages
+from harvester.text.header.parsing import Header, parse_header
 from harvester.text.sheet import is_decoded
 from harvester.text.structure import Span, Structure, find_structure
 
@@ -28,32 +28,11 @@ NO_TEXT = "no text"
 """The one cause of rejection that is no failure."""
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """What all the records of a run share."""
-
-    rules: Sequence[Rule]
-    min_confidence: float
-    min_bytes: int
-    processed_at: str
-
-
 class Job(NamedTuple):
     document: Document
     stored: StoredFile | None
     reading: Reading | str
     """Or the reason why there is none."""
-
-
-class Draft(NamedTuple):
-    """A record but for what depends on earlier ones: a `duplicate` note, and the group."""
-
-    record: Record
-    notes: list[Note]
-    fingerprint: Fingerprint | None
-    changes: Counter[str]
-    methods: list[str]
-    fallbacks: list[str]
 
 
 def assemble_all(recipe: Recipe, jobs: Iterable[Job]) -> list[Draft | Rejection]:

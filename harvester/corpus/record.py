@@ -73,17 +73,6 @@ class Rejection(TypedDict):
     page_kinds: Annotated[dict[str, int] | None, "Pages of each kind, if all were read"]
 
 
-FLAGS = {
-    "incomplete": "A page failed for good",
-    "low_text": "The text is shorter than `min_bytes`",
-    "not_hindi": "The text has next to no Hindi",
-    "duplicate": "An earlier record has the same `text_hash`",
-    "low_confidence": "The mean confidence is under `min_confidence`",
-    "ok": "None of the above",
-}
-"""A record's `quality_flag` is the first of these that holds."""
-
-
 class Field(NamedTuple):
     name: str
     type: Any

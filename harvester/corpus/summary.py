@@ -1,14 +1,12 @@
 """What a run of `postprocess` did, as saved in `summary.json`."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from harvester import __version__
+from harvester.corpus.draft import Draft, Recipe
 from harvester.corpus.record import Rejection
 from harvester.records import FLAGS
-
-if TYPE_CHECKING:
-    from harvester.corpus.assembly import Draft, Recipe
 
 BANDS = ("under 50", "50-60", "60-70", "70-80", "80-90", "90-100")
 """Each includes its lower bound."""
@@ -61,11 +59,18 @@ def confidence_band(confidence: float) -> str:
     return BANDS[max(0, min(int(confidence) // 10 - 4, len(BANDS) - 1))]
 
 
-def empty_summary(recipe: "Recipe", settings: SavedSettings) -> Summary:
+def empty_summary(recipe: Recipe, engine: str | None, selection: dict[str, str | int]) -> Summary:
     return Summary(
         harvester_version=__version__,
         processed_at=recipe.processed_at,
-        settings=settings,
+        settings=SavedSettings(
+            engine=engine,
+            min_confidence=recipe.min_confidence,
+            min_bytes=recipe.min_bytes,
+            skip_rules=recipe.skip_rules,
+            patterns=[pattern.pattern for pattern in recipe.patterns],
+            selection=selection,
+        ),
         listed=0,
         documents=0,
         rejected=0,
@@ -85,7 +90,7 @@ def empty_summary(recipe: "Recipe", settings: SavedSettings) -> Summary:
     )
 
 
-def count_record(summary: Summary, draft: "Draft") -> None:
+def count_record(summary: Summary, draft: Draft) -> None:
     record = draft.record
     summary["listed"] += 1
     summary["documents"] += 1

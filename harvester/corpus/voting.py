@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from harvester.corpus.quality import Note
 from harvester.records import Document
-from harvester.text.headers import Header
+from harvester.text.header.parsing import Header
 
 HEADER, CATALOGUE, FILE_NAME = "header", "catalogue", "file name"
 

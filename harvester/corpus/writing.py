@@ -4,7 +4,8 @@ from typing import BinaryIO
 
 import orjson
 
-from harvester.corpus.assembly import NO_TEXT, Draft
+from harvester.corpus.assembly import NO_TEXT
+from harvester.corpus.draft import Draft
 from harvester.corpus.duplicates import Groups
 from harvester.corpus.quality import Note, flag_of, spell_notes
 from harvester.corpus.record import Rejection

@@ -15,7 +15,9 @@ _NUMBERED = re.compile(
 )
 _AFTER_NUMERAL = re.compile(r"[:,)]|(?:में|से|के|की|का|को|पर|और|तक)(?!\S)")
 _ROW = re.compile(r"^[ |]*\d{1,3}\.? .*\d *$", re.MULTILINE)
-_PADDING = re.compile(rf"(?<=[{LETTER}]) ?\.{{2,}}+(?= )|(?<= )[\[(]++(?=[{LETTER}][^\])\[(]*+$)")
+_PADDING = re.compile(
+    rf"(?<=[{LETTER}]) ?\.{{2,40}}(?= )|(?<= )[\[(]{{1,2}}(?=[{LETTER}][^\])\[(]*$)"
+)
 _LAST_WORD = re.compile(
     rf"(?<![{LETTER}])(?:है|हैं|हूं|हूँ|था|थी|थे|थीं|गया|गई|गए|हो|हों|सके|सकें|जाए|जाएं|चाहिए|करें"
     rf"|[{LETTER}]{{0,8}}[एेोूं]ग[ाीे]) ?$"

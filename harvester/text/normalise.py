@@ -7,8 +7,6 @@ _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u20
 # Mojibake, C1 controls, ligatures and full-width forms: all that ftfy is asked to mend.
 _NEEDS_FTFY = re.compile("[\x80-\x9fÂÃÄÅàâ\ufb00-\ufb06\uff01-\uff5e]")
 _ASCII_DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
-_NOT_A_LETTER = re.compile("[^a-z0-9\u0900-\u0902\u0904-\u093b\u093e-\u0963]+")
-_SPELLING = str.maketrans({"ँ": "ं", "़": None})
 
 
 def normalise(text: str) -> str:
@@ -20,11 +18,6 @@ def normalise(text: str) -> str:
 
 def ascii_digits(text: str) -> str:
     return text.translate(_ASCII_DIGITS)
-
-
-def bare(text: str) -> str:
-    """Only the letters and digits, in one spelling: the form in which set phrases are compared."""
-    return _NOT_A_LETTER.sub("", ascii_digits(normalise(text)).translate(_SPELLING).lower())
 
 
 def _mend(line: str) -> str:

@@ -5,47 +5,35 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harvester.text.names import HONORIFIC, tidy_name
-from harvester.text.normalise import bare, normalise
-from harvester.text.sheet import ANNEXURE, LETTER
+from harvester.text.header.names import HONORIFIC, tidy_name
+from harvester.text.labels import LABELS, Group, label_groups
+from harvester.text.normalise import normalise
+from harvester.text.sheet import ANNEXURE
 
 Span = tuple[int, int]
 
-LABELS = "कखगघङचछजझञटठ"
+LONGEST_QUESTION = 12_000
+"""In characters. The rules of the House allow 150 words."""
 MINISTER_LINES = 7
 """One minister may hold many offices."""
+MINISTER_CHARACTERS = 1000
 
-_MISREAD = {"ड": "ङ", "इ": "ङ", "ध": "घ"}
-_LETTER = rf"[{LABELS}डइध][़ंः्\u200c\u200d]{{0,2}}[रय]?\.?"
-_LABEL = rf"[(\[{{] ?{_LETTER} ?[)\]}}]"
-_JOINT = r" ?(?:से|और|एवं|तथा|व|[,&\-–])[ ,]{0,2}"
-_GROUP = (
-    rf"(?:{_LABEL}(?:(?:{_JOINT}| ?){_LABEL}){{0,11}}(?: तक)?"
-    rf"|\( ?{_LETTER}(?:{_JOINT}{_LETTER}){{1,11}} ?\)"
-    rf"|{_LETTER}(?:\)|(?<=\.)(?= ))(?:{_JOINT}\(?{_LETTER}\)?(?![{LETTER}])){{0,11}})"
-    r"(?P<colon> ?[:ः])?"
-)
-_GROUPS = re.compile(
-    rf"(?:^[^\w\n(]{{0,3}}|(?<=[;?] )|(?<=; और )|(?<=\): )(?=\())(?:भाग )?(?P<group>{_GROUP})"
-    r"(?! ?के (?:उत्|संबंध|सम्बन्ध|संदर्भ))",
-    re.MULTILINE,
-)
-_LETTERS = re.compile(rf"(?<![{LETTER}])(?:से|{_LETTER})(?![{LETTER}])|[\-–]")
-_GARBLED_LABEL = re.compile(r"(?:;|; ?और|; ?तथा)\n+(\(\S{1,3}\)) ")
+_MINISTER = "म[ंँ]?[\u200c\u200d]?त्"
 _ANSWER_WORD = re.compile(
-    r"^[^\w\n]{0,4}[उठड3] ?(?:[तल][्\u200c\u200d ]{0,3}){1,3}[रट](?![ऄ-्])[^\w\n]{0,4}"
-    r"(?=$|.{0,80}मंत्)",
-    re.MULTILINE,
+    r"\n[^\w\n]{0,4}([उठड3] ?(?:[तल][्\u200c\u200d ]{0,3}){1,3}[रट])(?![ऄ-्])[^\w\n]{0,4}"
+    rf"(?=\n|(?!प्रदेश|पूर्व|दे|के |में).{{0,80}}{_MINISTER})"
 )
+_SPEAKER = re.compile(rf"\s*(?:.{{0,150}}\s+)?.{{0,150}}?(?:{_MINISTER}|श्री)")
 _OFFICE_THEN_NAME = re.compile(
-    rf"^.{{0,90}}मंत्री(?: ?\(.{{3,20}}\))?\s{{0,2}}\( ?{HONORIFIC}", re.MULTILINE
+    rf"\n.{{0,120}}{_MINISTER}\S{{2,3}}(?: ?\(.{{3,20}}\))?\W{{0,3}}[(\[] ?{HONORIFIC}"
 )
-_IN_BRACKETS = re.compile(
-    r"[(\[]((?:[^()\[\]\n]|\([^()\n]{1,25}\)){5,80})(?:[)\]]|$)", re.MULTILINE
-)
-_NAME_LINE = re.compile(rf"^\W{{0,2}}({HONORIFIC}[^,\n]{{3,60}}),?", re.MULTILINE)
+_OFFICE = re.compile(f"{_MINISTER}|प्रभार")
+_PROSE = re.compile("है|।.")
+_IN_BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]{1,25}\)){5,80})(?:[)\]]|$)")
+_UNBRACKETED = re.compile(rf"[^\w(\[]{{0,2}}({HONORIFIC}[^,]{{3,60}}),?")
+_GARBLED_LABEL = re.compile(r"[;:](?: ?और| ?तथा)?\n+\W?(\(\S{1,3}\)|\(\S{1,3}|\S{1,3}\)) ")
+_ANNEXURE_HEADING = re.compile(rf"\n(?<=[\n।.\]*]\n)(?={ANNEXURE.pattern})(.{{0,25}})\n", re.I)
 _LINE = re.compile(".+")
-_TABLED = re.compile("पटल")
 
 
 class Part(NamedTuple):
@@ -63,120 +51,93 @@ class Structure:
     parts: list[Part] = field(default_factory=list)
 
 
-class _Group(NamedTuple):
-    """A label, or several that share an answer, such as `(ख) से (घ):`."""
-
-    start: int
-    end: int
-    places: list[int]
-    """In `LABELS`."""
-    has_colon: bool = False
-
-
 def find_structure(text: str, start: int) -> Structure:
     """`start` is where the header ends. Without a boundary, nothing is guessed."""
-    boundary = _find_boundary(text, start)
+    boundary = _find_boundary(text, start, start + LONGEST_QUESTION)
     if boundary is None:
         return Structure()
-    structure = Structure(question=_trimmed(text, start, boundary[0]))
-    answer_start = _read_minister(text, boundary[1], structure)
+    question_end, after = boundary
+    structure = Structure(question=_trimmed(text, start, question_end))
+    answer_start = _read_minister(text, after, structure)
     structure.answer = _trimmed(text, answer_start, len(text))
     answers = _answers(text, answer_start, _annexures_start(text, answer_start))
     structure.parts = [
         Part(LABELS[place], span, answers.get(place))
-        for place, span in _questions(text, start, boundary[0]).items()
+        for place, span in _questions(text, start, question_end).items()
     ]
     return structure
 
 
-def _find_boundary(text: str, start: int) -> Span | None:
-    """Find the word उत्तर, which may also be the wrapped half of उत्तर प्रदेश."""
-    alone = None
-    for word in _ANSWER_WORD.finditer(text, start):
-        following = text[word.end() : word.end() + 200].lstrip()
-        is_heading = text[word.end() : word.end() + 1] == "\n"
-        first_lines = bare("".join(following.split("\n")[:2]))
-        if not following.startswith(("प्रदेश", "पूर्व", "दे", "के ")):
-            if re.search("मंत्|श्री", first_lines):
-                return word.span()
-            alone = alone or (word.span() if is_heading else None)
-    office = None if alone else _OFFICE_THEN_NAME.search(text, start)
-    return (office.start(), office.start()) if office else alone
+def _find_boundary(text: str, start: int, end: int) -> Span | None:
+    """Find the word उत्तर above a minister, or else the minister, or else the word alone.
+
+    Alone it may be the wrapped half of उत्तर प्रदेश, so it must follow the end of a sentence.
+    """
+    words = list(_ANSWER_WORD.finditer(text, start, end))
+    for word in words:
+        if _SPEAKER.match(text, word.end()) and not _is_wrapped(text, word):
+            return word.span()
+    if office := _OFFICE_THEN_NAME.search(text, start, end):
+        return office.start(), office.start()
+    return next((word.span() for word in words if not _is_wrapped(text, word)), None)
+
+
+def _is_wrapped(text: str, word: re.Match[str]) -> bool:
+    goes_on = text[word.end() : word.end() + 10].lstrip().startswith(("प्रदेश", "पूर्व", "भारत"))
+    return goes_on and "?" not in text[max(0, word.start() - 3) : word.start()]
 
 
 def _read_minister(text: str, start: int, structure: Structure) -> int:
     """Read the office and the name, in either order. Give the place where they end."""
-    label = _GROUPS.search(text, start, start + 1000)
-    limit = label.start() if label else start + 1000
+    limit = start + MINISTER_CHARACTERS
+    limit = next((group.start for group in label_groups(text, start, limit)), limit)
     end = start
     office: list[str] = []
     for count, match in enumerate(_LINE.finditer(text, start, limit)):
         line = normalise(match[0]).strip()
-        if count == MINISTER_LINES or re.search("है|।.", line) or (structure.minister and office):
+        if count == MINISTER_LINES or _PROSE.search(line) or (structure.minister and office):
             break
         if name := _find_name(line):
             structure.minister = tidy_name(name[1])
             line = line.replace(name[0], " ")
-        office += line.strip(" :ः,-|").split()
-        if name or re.search("मंत्|प्रभार", line):
+        office += line.strip(" :ः,.-|").split()
+        if name or _OFFICE.search(line):
             end = match.end()
             structure.office = " ".join(office) or None
     return end
 
 
 def _find_name(line: str) -> re.Match[str] | None:
-    names = (
-        name
-        for name in _IN_BRACKETS.finditer(line)
-        if not re.search("प्रभा[रट]|मंत्र", name[1][:20]) or re.match(HONORIFIC, name[1])
-    )
-    unbracketed = _NAME_LINE.match(line)
-    return unbracketed if unbracketed and line[0] not in "([" else next(names, None)
+    """The last brackets hold it, unless they hold a rank such as स्वतंत्र प्रभार."""
+    if unbracketed := _UNBRACKETED.match(line):
+        return unbracketed
+    for name in reversed(list(_IN_BRACKETS.finditer(line))):
+        is_last = len(line[name.end() :].strip()) < 4
+        if re.match(HONORIFIC, name[1].lstrip()) or (is_last and not _OFFICE.search(name[1])):
+            return name
+    return None
 
 
 def _annexures_start(text: str, start: int) -> int:
     """An annexure's heading is a word and a numeral, which no wrapped sentence is."""
-    for heading in re.compile(rf"\n(?={ANNEXURE.pattern})(.{{0,25}})$", re.I | re.M).finditer(
-        text, start
-    ):
-        follows_a_sentence = text[heading.start() - 1] in "\n।.]*"
-        if follows_a_sentence and not re.search("है|में|पर| के ", heading[1]):
-            return heading.start()
-    return len(text)
-
-
-def _groups(text: str, start: int, end: int) -> Iterator[_Group]:
-    for match in _GROUPS.finditer(text[start:end]):
-        places: list[int] = []
-        is_range = False
-        for token in _LETTERS.findall(match["group"]):
-            if token in ("से", "-", "–"):
-                is_range = bool(places)
-                continue
-            place = LABELS.index(_MISREAD.get(token[0], token[0]))
-            places += range(places[-1] + 1, place + 1) if is_range else [place]
-            is_range = False
-        if places:
-            yield _Group(
-                start + match.start("group"), start + match.end(), places, bool(match["colon"])
-            )
+    headings = _ANNEXURE_HEADING.finditer(text, start)
+    starts = (each.start() for each in headings if not re.search("है|में|पर | के ", each[1]))
+    return next(starts, len(text))
 
 
 def _questions(text: str, start: int, end: int) -> dict[int, Span]:
     """Labels rise, so any other is a reference. One that OCR spoilt is known by its place."""
-    found = list(_groups(text, start, end))
-    starts = {group.start for group in found}
-    found += [
-        _Group(*match.span(1), [])
+    found = {
+        match.start(1): Group(*match.span(1), [])
         for match in _GARBLED_LABEL.finditer(text, start, end)
-        if match.start(1) not in starts
-    ]
-    groups: list[_Group] = []
-    for group in sorted(found):
+    }
+    found |= {group.start: group for group in label_groups(text, start, end)}
+    groups: list[Group] = []
+    for group in sorted(found.values()):
         due = groups[-1].places[0] + 1 if groups else 0
-        if not group.places and groups and due < len(LABELS):
+        if not group.places and due < len(LABELS):
             groups.append(group._replace(places=[due]))
-        elif len(group.places) == 1 and due <= group.places[0] <= due + 2:
+        elif len(group.places) == 1 and due <= group.places[0] <= due + (2 if groups else 1):
             groups.append(group)
     spans = dict(_spans(text, groups, end))
     # Labels that layout analysis moved away from their parts no longer mark them.
@@ -185,31 +146,26 @@ def _questions(text: str, start: int, end: int) -> dict[int, Span]:
 
 def _answers(text: str, start: int, end: int) -> dict[int, Span]:
     """Pass over lists within a part. A statement laid on the Table holds the real answers."""
-    groups: list[_Group] = []
-    inner = None
-    for group in _groups(text, start, end):
+    groups: list[Group] = []
+    next_in_list = None
+    for group in label_groups(text, start, end):
         place = group.places[0]
-        if groups and place == 0 and _is_tabled(text[groups[-1].end : group.start], groups):
+        is_plain = not group.has_colon and len(group.places) == 1
+        if place == 0 and len(groups) == 1 and "पटल" in text[groups[0].end : groups[0].end + 120]:
             groups = [group]
-            continue
-        is_marked = group.has_colon or len(group.places) > 1
-        if groups and place in (0, inner) and not is_marked:
-            inner = place + 1
+        elif groups and is_plain and place in (0, next_in_list):
+            next_in_list = place + 1
         elif not groups or place > groups[-1].places[-1]:
             groups.append(group)
-            inner = None
+            next_in_list = None
     return dict(_spans(text, groups, end))
 
 
-def _is_tabled(answer: str, groups: list[_Group]) -> bool:
-    return len(groups) == 1 and bool(_TABLED.search(answer, 0, 150))
-
-
-def _spans(text: str, groups: list[_Group], end: int) -> Iterator[tuple[int, Span]]:
+def _spans(text: str, groups: list[Group], end: int) -> Iterator[tuple[int, Span]]:
     ends = [*(group.start for group in groups[1:]), end]
     for group, stop in zip(groups, ends, strict=False):
-        if text[group.end : stop].strip() and (span := _trimmed(text, group.start, stop)):
-            yield from ((place, span) for place in group.places)
+        if body := _trimmed(text, group.end, stop):
+            yield from ((place, (group.start, body[1])) for place in group.places)
 
 
 def _trimmed(text: str, start: int, end: int) -> Span | None:

@@ -4,9 +4,9 @@ import re
 from calendar import isleap
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from harvester.text.normalise import ascii_digits
-from harvester.text.phrases import closest
+from harvester.text.header.phrases import closest, mend_digits
 from harvester.text.sheet import LETTER
 
 YEARS = range(1947, 2100)
@@ -31,53 +31,74 @@ _SAKA_MONTHS = _numbered(
 )
 _WEEKDAYS = _numbered("सोमवार मंगलवार बुधवार गुरुवार/गुरूवार/बृहस्पतिवार/वीरवार शुक्रवार शनिवार रविवार")
 
-_MISREAD_ONE = re.compile(r"[\]|।॥!lI](?=\d)|(?<=\d)[\]|।॥!lI](?=[\d./\-])")
+_ALL_MONTHS = _MONTHS | _SAKA_MONTHS
+_DATE_WORDS = re.compile(
+    "उत्तर|उत्तरार्थ|जिसका|देने|दिए|दिये|दिया|जाने|जाना|जाएगा|पूछे|वाल[ाे]|प्रश्न|के|की|का|को|लिए|लिये|हेतु|है"
+    "|नियत|तारीख|तिथि|दिनांक|शक|" + "|".join([*_ALL_MONTHS, *_WEEKDAYS])
+)
+
 _IN_DIGITS = re.compile(r"(?<!\d)(\d\d?) ?[./\-–,] ?(\d\d?) ?[./\-–,] ?(\d{4}|\d\d)(?!\d)")
 _IN_WORDS = re.compile(
-    rf"(?<!\d)(\d\d?)(?:st|nd|rd|th)?[ ,.\-]*([{LETTER}a-z]{{2,12}})[ ,.\-]*(\d{{4}})(?!\d)"
+    rf"(?<!\d)(\d\d?)(?:st|nd|rd|th)?[ ,.\-]{{0,3}}([{LETTER}a-z]{{2,12}})[ ,.\-]{{0,3}}(\d{{4}})(?!\d)"
 )
+_MONTH_FIRST = re.compile(rf"(?<![{LETTER}])([{LETTER}]{{2,12}}) (\d\d?), ?(\d{{4}})(?!\d)")
 _CUE = re.compile(
-    r"उत्?त?र (?:देने|दि[एय]|के ल|हेतु|की त)|उत्तरार्थ|तारीख|दिनांक.{0,4}\d|पूछे जाने|लिए नियत|[(/] ?शक"
+    r"उत्?त?र (?:देने|दि[एय]|के ल|हेतु|की त)|उत्तरार्थ|तारीख|दिनांक.{0,4}\d|पूछे जाने|लिए नियत|[(/] ?शक\W"
 )
+_WORD = re.compile("[\u0900-\u0902\u0904-\u0963]+")
+_YEAR = re.compile(r"\d\d")
 
 
-def mend_digits(text: str) -> str:
-    """Give ASCII digits, with a 1 for each stroke that OCR put among them."""
-    return _MISREAD_ONE.sub("1", ascii_digits(text))
+class _Printed(NamedTuple):
+    is_saka: bool
+    year: int
+    month: int
+    day: int
+
+
+def has_date(line: str) -> bool:
+    return bool(_printed_dates(line))
 
 
 def is_date_line(line: str) -> bool:
     """Tell a line that gives the date, even if the date itself cannot be read."""
-    line = _plain(line)
-    return bool(_CUE.search(line) or _IN_DIGITS.search(line) or any(_spelt_out(line)))
+    return bool(_CUE.search(line)) or has_date(line)
+
+
+def is_all_about_dates(line: str) -> bool:
+    """Tell a line such as `20 माघ, 1947 (शक) को दिया जाना है`."""
+    words = _WORD.findall(line.replace("़", ""))
+    known = sum(bool(_DATE_WORDS.fullmatch(word)) for word in words)
+    return known > 0 and known >= len(words) - (len(words) > 4 and has_date(line))
 
 
 def sitting_date(text: str) -> str | None:
     """Give `YYYY-MM-DD`. Where the Saka date differs, the weekday decides between the two."""
-    text = _plain(text)
     days: list[date] = []
-    in_digits = [
-        (int(day), int(month), int(year), False) for day, month, year in _IN_DIGITS.findall(text)
-    ]
-    for day, month, year, is_saka in sorted(in_digits + _spelt_out(text), key=lambda each: each[3]):
+    for is_saka, *parts in sorted(_printed_dates(text), key=lambda each: each.is_saka):
         with suppress(ValueError, OverflowError):
-            days.append((_from_saka if is_saka else _from_gregorian)(year, month, day))
+            days.append((_from_saka if is_saka else _from_gregorian)(*parts))
     days = [day for day in days if day.year in YEARS]
     weekday = next((number for name, number in _WEEKDAYS.items() if name in text), None)
     best = [day for day in days if day.isoweekday() == weekday] or days
     return best[0].isoformat() if best else None
 
 
-def _plain(text: str) -> str:
-    return mend_digits(text).replace("़", "").lower()
-
-
-def _spelt_out(text: str) -> list[tuple[int, int, int, bool]]:
-    """Give day, month, year, and whether they are of the Saka calendar."""
-    return [
-        (int(day), _MONTHS.get(month) or _SAKA_MONTHS[month], int(year), month in _SAKA_MONTHS)
-        for day, word, year in _IN_WORDS.findall(text)
-        if (month := closest(word, _MONTHS | _SAKA_MONTHS, 65))
+def _printed_dates(text: str) -> list[_Printed]:
+    if not _YEAR.search(text):
+        return []
+    text = mend_digits(text).replace("़", "").lower()
+    in_digits = [
+        _Printed(False, int(year), int(month), int(day))
+        for day, month, year in _IN_DIGITS.findall(text)
+    ]
+    in_words = _IN_WORDS.findall(text) or [
+        (day, word, year) for word, day, year in _MONTH_FIRST.findall(text)
+    ]
+    return in_digits + [
+        _Printed(month in _SAKA_MONTHS, int(year), _ALL_MONTHS[month], int(day))
+        for day, word, year in in_words
+        if (month := closest(word, _ALL_MONTHS, 65))
     ]
 
 
