@@ -69,7 +69,7 @@ class AutoEngine:
         from harvester.ocr import lstm, recogniser
         from harvester.ocr.glyphs.sight import Sight
 
-        sight = Sight(pdf, number, self._lstm)
+        sight = Sight(pdf, number, words, self._lstm)
         words, figures = sight.separate(words, [figure.box for figure in canvas.figures])
         check_claims(words, sight.read)
         if _is_beyond_mending(canvas, words):

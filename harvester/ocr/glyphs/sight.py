@@ -1,6 +1,7 @@
 """Looks at the rendered page, for the parts that decoding cannot vouch for."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from harvester.ocr import recogniser
 from harvester.ocr.glyphs.causes import Cause
 from harvester.ocr.glyphs.geometry import grown, meet, moved, scaled, turned, union
-from harvester.ocr.glyphs.words import Word
+from harvester.ocr.glyphs.words import JUSTIFIED_GAP, Word, phrases
 from harvester.ocr.layout.arrays import Pixels
 from harvester.ocr.layout.boxes import Rectangle
 from harvester.ocr.lstm import LstmEngine
@@ -19,8 +20,6 @@ from harvester.records import Line
 
 INK_CONTRAST = 48
 PAPER = 255
-MARGIN = 0.04
-"""In ems, around the ink of a word."""
 FIGURE_MARGIN = 6
 """In points."""
 LEAST_FIGURE_CONFIDENCE = 60
@@ -30,7 +29,8 @@ LEAST_FIGURE_CONFIDENCE = 60
 class Sight:
     """Rectangles are in points on the page as displayed."""
 
-    def __init__(self, pdf: Pdf, number: int, lstm: LstmEngine) -> None:
+    def __init__(self, pdf: Pdf, number: int, words: Sequence[Word], lstm: LstmEngine) -> None:
+        self._words = words
         self._lstm = lstm
         self._number = number
         with pdf.page(number) as page:
@@ -54,18 +54,31 @@ class Sight:
         return clear, figures + doubtful
 
     def read(self, words: Sequence[Word]) -> list[recogniser.Word]:
-        """Read neighbouring words of one line."""
-        crop = self._pixels[self._slices(union(map(_cover, words)))]
+        """Read neighbouring words, at the height of their line as the recogniser expects."""
+        first = words[0]
+        left, top, right, bottom = union([word.ink for word in words])
+        start, line_top, end, line_bottom = self._lines[first]
+        top, bottom = min(top, line_top), max(bottom, line_bottom)
+        crop, line = (
+            np.rot90(self._pixels[self._slices(turned(box, first.quarters))], first.quarters)
+            for box in ((left, top, right, bottom), (start, top, end, bottom))
+        )
         if not _has_ink(crop):
             return []
-        crop = np.rot90(crop, words[0].quarters)
-        ground = int(np.median(np.concatenate((crop[0], crop[-1], crop[:, 0], crop[:, -1]))))
-        if ground - int(crop.min()) < int(crop.max()) - ground and ground < 160:
-            crop = PAPER - crop
-        ink = crop < (int(crop.min()) + int(crop.max())) // 2
-        rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+        middle = (int(crop.min()) + int(crop.max())) // 2
+        if np.median(crop) < middle and np.median(line) < middle:
+            crop, line, middle = PAPER - crop, PAPER - line, PAPER - middle
+        rows = np.flatnonzero((line.min(axis=1) <= middle) | (crop.min(axis=1) <= middle))
+        columns = np.flatnonzero(crop.min(axis=0) <= middle)
         crop = crop[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         return self._lstm.recogniser.read([np.ascontiguousarray(crop)])[0]
+
+    @cached_property
+    def _lines(self) -> dict[Word, Rectangle]:
+        lines: dict[Word, Rectangle] = {}
+        for line in phrases(self._words, JUSTIFIED_GAP):
+            lines |= dict.fromkeys(line, union([word.ink for word in line]))
+        return lines
 
     def read_figures(
         self, figures: Sequence[Rectangle], words: Sequence[Word]
@@ -99,7 +112,7 @@ class Sight:
 
 
 def _cover(word: Word) -> Rectangle:
-    return grown(word.ink, MARGIN * word.size)
+    return turned(word.ink, word.quarters)
 
 
 def _has_ink(pixels: Pixels) -> bool:

@@ -40,6 +40,7 @@ _LETTER = "[क-हॸ-ॿ]़?"
 _CLUSTER = f"(?:{_LETTER}्){{0,6}}{_LETTER}"
 _UNDER_REPH = re.compile(f"({_CLUSTER}|[ऋऌॠ])([़ाी-्ॢॣँं]{{0,4}}){REPH}")
 _AFTER_SHORT_I = re.compile(f"ि(़?)({REPH}?)([ँं]?)({_CLUSTER})([ँं]?)")
+_NUKTA_AFTER_RA = re.compile("\u094dर\u093c(?!\u094d)")
 _NASAL_FIRST = re.compile("([ँं])([ाी-ौ])")
 
 
@@ -67,6 +68,7 @@ def spell(drawn: str) -> str | None:
     if drawn.isascii():
         return drawn
     text = _IN_PIECES.sub(lambda pieces: _WHOLES[pieces[0]], in_pieces(joined(drawn)))
+    text = _NUKTA_AFTER_RA.sub("\u093c\u094dर", text)
     if REPH in text:
         text = _UNDER_REPH.sub(r"र्\1\2", text)
     text = _AFTER_SHORT_I.sub(_with_short_i, text)

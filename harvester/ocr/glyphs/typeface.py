@@ -49,6 +49,7 @@ class Typeface:
         if isinstance(font, Type3Font) or not isinstance(font, CIDFont | SimpleFont):
             raise UndecodableError("a font that draws its glyphs as pages do")
         self._strings: dict[bytes, tuple[Glyph, ...]] = {}
+        self._bounds: dict[int, Bounds] = {}
         self._glyphs: dict[int, Glyph] = {}
         self._ids = _data(font.spec.get("CIDToGIDMap")) if isinstance(font, CIDFont) else None
         descriptor = dict_value(spec.get("FontDescriptor") or font.descriptor)
@@ -70,9 +71,11 @@ class Typeface:
 
     def bounds(self, glyph: Glyph) -> Bounds:
         """Where the glyph has ink, or may have."""
-        index = self._index(glyph.code)
-        bounds = self._lexicon.program.bounds(index) if self._lexicon and index else None
-        return bounds or (0, USUAL_DEPTH, glyph.width, USUAL_HEIGHT)
+        if glyph.code not in self._bounds:
+            index = self._index(glyph.code)
+            bounds = self._lexicon.program.bounds(index) if self._lexicon and index else None
+            self._bounds[glyph.code] = bounds or (0, USUAL_DEPTH, glyph.width, USUAL_HEIGHT)
+        return self._bounds[glyph.code]
 
     def _glyph(self, code: int) -> Glyph:
         glyph = Glyph(self, code, self._font.hdisp(code))

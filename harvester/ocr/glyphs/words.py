@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from harvester.ocr.glyphs.canvas import Run
 from harvester.ocr.glyphs.causes import Cause
-from harvester.ocr.glyphs.geometry import turned, union
+from harvester.ocr.glyphs.geometry import grown, turned, union
 from harvester.ocr.glyphs.spelling import spell
 from harvester.ocr.glyphs.typeface import Glyph
 from harvester.ocr.layout.boxes import Rectangle
@@ -21,6 +21,7 @@ PHRASE_GAP = 0.6
 JUSTIFIED_GAP = 1.3
 """Words stand up to this far apart in a stretched line, and in the narrow cells of a table."""
 ASCENT, DESCENT = 0.7, 0.2
+INK_MARGIN = 0.04
 SUPERSCRIPT = 0.8
 """The largest size of a superscript, as a share of its word's."""
 
@@ -51,12 +52,12 @@ class Word:
 
     @property
     def ink(self) -> Rectangle:
-        """All that it may cover on the page as displayed."""
+        """All that it may cover, in its own coordinates."""
         boxes = []
         for glyph, start in zip(self.glyphs, self.starts, strict=True):
             left, bottom, right, top = (edge * self.size for edge in glyph.typeface.bounds(glyph))
             boxes.append((start + left, self.baseline - top, start + right, self.baseline - bottom))
-        return turned(union(boxes), self.quarters)
+        return grown(union(boxes), INK_MARGIN * self.size)
 
 
 def find_words(runs: Iterable[Run]) -> list[Word]:
