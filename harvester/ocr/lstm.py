@@ -1,43 +1,81 @@
 """The `lstm` engine: render a page, find its lines, and read them with the recogniser."""
 
-from statistics import fmean
+import cv2
 
-from harvester.ocr.layout.arrays import Pixels
+from harvester.ocr.attempt import Attempt
+from harvester.ocr.layout.arrays import Pixels, darker_than, turn
 from harvester.ocr.layout.page import find_layout
 from harvester.ocr.layout.paper import whiten
+from harvester.ocr.layout.sheet import SCALE
+from harvester.ocr.raster import drawn, scanned
 from harvester.ocr.recogniser import VERSION, Recogniser
-from harvester.pdf.document import Pdf, render
-from harvester.pdf.limits import capped_dpi
-from harvester.records import Line, Page, PageKind
+from harvester.ocr.sideways import read_sideways
+from harvester.pdf.document import Pdf
+from harvester.records import Page, PageKind
 
 METHOD = "lstm"
 
+CONVINCING = 75
+"""A page that reads as well as this is tried no other way up."""
+BETTER = 15
+LEGIBLE = 45
+"""To be turned, a page must read that much better than as it lies, and at least this well."""
+DIRT = 40
+"""Strokes of ink that a blank page may have."""
+
 
 class LstmEngine:
+    """Reads pages on one thread. A result depends on its page alone."""
+
     def __init__(self) -> None:
+        cv2.setNumThreads(0)
         self.recogniser = Recogniser()
 
     def read(self, pdf: Pdf, number: int) -> Page:
         with pdf.page(number) as page:
-            dpi = capped_dpi(*page.get_size())
-            pixels = render(page, dpi)
-        return self.read_pixels(pixels, dpi, number)
+            if scan := scanned(page):
+                result = self.read_pixels(*scan, number)
+                # An image that gives no words may be a plain colour, seen through a mask.
+                if result.lines:
+                    return result
+            raster = drawn(page)
+        return self.read_pixels(*raster, number)
 
     def read_pixels(self, pixels: Pixels, dpi: float, number: int) -> Page:
-        layout = find_layout(*whiten(pixels, 2), 2)
-        lines = []
-        for row in layout.rows:
-            words = [
-                word for crop in self.recogniser.read([c.pixels for c in row]) for word in crop
-            ]
-            if words:
-                lefts, tops, rights, bottoms = zip(*(crop.box for crop in row), strict=True)
-                box = min(lefts), min(tops), max(rights), max(bottoms)
-                text = " ".join(word.text for word in words)
-                lines.append(Line(text, box, [round(word.confidence) for word in words]))
+        """Read a grey image of a page, at about 300 DPI."""
+        if min(pixels.shape) < SCALE:
+            return Page(number, PageKind.BLANK, METHOD, VERSION, dpi=dpi)
+        attempt = self._right_way_up(*whiten(pixels, SCALE))
+        read_sideways(attempt)
+        lines, confidence, unread = attempt.outcome()
         if not lines:
-            inked = layout.rows or layout.picture_ink
-            kind = PageKind.INK_WITHOUT_WORDS if inked else PageKind.BLANK
-            return Page(number, kind, METHOD, VERSION, dpi=dpi)
-        confidence = fmean(value for line in lines for value in line.confidences)
-        return Page(number, PageKind.TEXT, METHOD, VERSION, lines, confidence, dpi)
+            if attempt.layout.ink <= DIRT and _has_clear_middle(pixels):
+                return Page(number, PageKind.BLANK, METHOD, VERSION, dpi=dpi)
+            return Page(number, PageKind.INK_WITHOUT_WORDS, METHOD, VERSION, dpi=dpi, unread_ink=1)
+        turned = attempt.turned
+        return Page(number, PageKind.TEXT, METHOD, VERSION, lines, confidence, dpi, turned, unread)
+
+    def _right_way_up(self, pixels: Pixels, reduced: Pixels) -> Attempt:
+        """Let the network judge. An upright page pays nothing, as what was read is kept."""
+
+        def attempt(degrees: int) -> Attempt:
+            layout = find_layout(turn(pixels, degrees), turn(reduced, degrees))
+            return Attempt(layout, self.recogniser, degrees)
+
+        best = attempt(0)
+        to_beat = max(best.promise + BETTER, LEGIBLE)
+        for degrees in (180,) if best.has_level_lines else (90, 270, 180):
+            if best.promise >= CONVINCING or not best.layout.ink:
+                break
+            other = attempt(degrees)
+            if other.promise > to_beat:
+                best, to_beat = other, other.promise
+            del other  # Each holds copies of the page.
+        return best
+
+
+def _has_clear_middle(pixels: Pixels) -> bool:
+    """Layout passes over rules and black areas, which make a page no less inked."""
+    rows, columns = (side // 8 for side in pixels.shape)
+    middle = pixels[rows : pixels.shape[0] - rows, columns : pixels.shape[1] - columns]
+    return cv2.countNonZero(darker_than(middle, 100)) <= 0.001 * middle.size

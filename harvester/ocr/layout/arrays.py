@@ -37,15 +37,67 @@ def enlarge(image: Pixels, factor: int) -> Pixels:
     return cast(Pixels, cv2.resize(image, size, interpolation=cv2.INTER_NEAREST))
 
 
-def outlines(mask: Pixels) -> list[Box]:
-    """The boxes around the outermost shapes of a mask."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return [(x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours)]
+def turn(image: Pixels, degrees: int) -> Pixels:
+    """Turn clockwise by a multiple of 90°."""
+    codes = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+    return cast(Pixels, cv2.rotate(image, codes[degrees])) if degrees else image
+
+
+def stacked(boxes: list[Box]) -> Ints:
+    return np.array(boxes, np.int64).reshape(-1, 4)
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """`count` consecutive numbers from each start, all in one array."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    numbers: Ints = np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def overlaps(first: Ints, second: Ints, cell: float) -> tuple[Ints, Ints]:
+    """The pairs of a box from `first` and one from `second` that overlap.
+
+    Boxes are compared only within squares of side `cell`, so the work grows with their area.
+    """
+    side = max(1, round(cell))
+    (one, one_square), (other, other_square) = _squares(first, side), _squares(second, side)
+    order = np.argsort(other_square)
+    start, end = np.searchsorted(other_square[order], [one_square, one_square + 1])
+    square, one = np.repeat(one_square, end - start), np.repeat(one, end - start)
+    other = other[order[ranges(start, end - start)]]
+    corner = np.maximum(first[one, :2], second[other, :2])
+    meet = (corner < np.minimum(first[one, 2:], second[other, 2:])).all(axis=1)
+    # A pair may share many squares; it is kept in the one where its overlap begins.
+    meet &= _square(*(corner // side).T) == square
+    return one[meet], other[meet]
+
+
+def _squares(boxes: Ints, side: int) -> tuple[Ints, Ints]:
+    """Each box's index, once for each square that it touches, and that square."""
+    left, top, right, bottom = (boxes // side).T
+    across = np.maximum(right - left + 1, 0)
+    counts = across * np.maximum(bottom - top + 1, 0)
+    box = np.repeat(np.arange(len(boxes)), counts)
+    row, column = np.divmod(ranges(np.zeros_like(counts), counts), across[box])
+    return box, _square(left[box] + column, top[box] + row)
+
+
+def _square(column: Ints, row: Ints) -> Ints:
+    return row * 2**20 + column
+
+
+def boxes_of(
+    left: Ints | Floats, top: Ints | Floats, right: Ints | Floats, bottom: Ints | Floats
+) -> Ints:
+    return np.column_stack([left, top, right, bottom]).round().astype(np.int64)
+
+
+def crossed(boxes: Ints, others: Ints, cell: float) -> Flags:
+    """Which of `boxes` overlap any of `others`."""
+    flags = np.zeros(len(boxes), bool)
+    if len(boxes) and len(others):
+        flags[overlaps(boxes, others, cell)[0]] = True
+    return flags
 
 
 def weighted_median(values: Floats, weights: Ints | Floats) -> float:
@@ -63,4 +115,5 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
         root[np.maximum(*ends)] = np.minimum(*ends)
         while ((higher := root[root]) != root).any():
             root = higher
-    return (np.cumsum(root == np.arange(count)) - 1)[root]
+    number: Ints = np.cumsum(root == np.arange(count)) - 1
+    return number[root]

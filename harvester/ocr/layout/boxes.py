@@ -10,6 +10,9 @@ Row = list[int]
 """The indices of the boxes that make one line of output, in reading order."""
 
 
+MOST_NEIGHBOURS = 16
+
+
 class Item(NamedTuple):
     """Something that takes up room on the page: a box, a phrase or a whole table."""
 
@@ -54,7 +57,7 @@ def printed_lines(items: Iterable[Item]) -> list[list[Item]]:
         if (
             lines
             and overlap >= 0.5 * min(item.height, tallest.height)
-            and not _under_any(item, lines[-1])
+            and not _under_any(item, lines[-1][-MOST_NEIGHBOURS:])
         ):
             lines[-1].append(item)
             tallest = item if item.height > tallest.height else tallest
@@ -77,9 +80,7 @@ def phrases(line: Sequence[Item], gap: float) -> list[Item]:
 
 
 def _under_any(item: Item, line: Iterable[Item]) -> bool:
+    left, right, middle = item.left + item.height, item.right - item.height, item.y
     return any(
-        other.left < item.right - item.height
-        and item.left < other.right - item.height
-        and other.bottom < item.y
-        for other in line
+        other.bottom < middle and other.left < right and left < other.right for other in line
     )

@@ -5,6 +5,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from harvester.ocr.layout.arrays import Floats, Ints, Pixels, components, ranges, weighted_median
 
@@ -41,12 +42,15 @@ class Runs:
         upper = np.repeat(np.arange(len(y)), touched)
         return cls(y, left, length, components(len(y), upper, ranges(first, touched)))
 
-    def paint(self, shape: tuple[int, ...], values: Ints) -> "np.typing.NDArray[np.uint16]":
+    def paint(self, shape: tuple[int, ...], values: Ints) -> NDArray[np.uint16]:
         """An image that holds each run's value, and 0 where there is no ink."""
-        image = np.zeros(shape, np.uint16)
-        places = ranges(self.y * shape[1] + self.left, self.length)
-        image.ravel()[places] = np.repeat(values, self.length)
-        return image
+        starts = self.y * shape[1] + self.left
+        edges = np.column_stack([starts, starts + self.length]).ravel()
+        levels = np.zeros(len(edges) + 1, np.uint16)
+        levels[1::2] = values
+        return np.repeat(levels, np.diff(edges, prepend=0, append=shape[0] * shape[1])).reshape(
+            shape
+        )
 
 
 @dataclass
@@ -58,6 +62,8 @@ class Shapes:
     right: Ints
     bottom: Ints
     area: Floats
+    strokes: Floats
+    """The number of runs: a measure of ink in which a blot counts little, and print much."""
     middle: Floats
     """The height of the centre of mass, which marks above and below hardly move."""
     size: Floats
@@ -70,7 +76,8 @@ class Shapes:
         middle = np.bincount(runs.blob, weights * y) / area
         variance = np.bincount(runs.blob, weights * (y - middle[runs.blob]) ** 2) / area
         box = bounds(runs.blob, runs.left, runs.y, runs.left + runs.length, runs.y + 1)
-        return cls(*box, area, middle, SIZE_PER_DEVIATION * np.sqrt(variance + 1 / 12))
+        strokes = np.bincount(runs.blob).astype(np.float64)
+        return cls(*box, area, strokes, middle, SIZE_PER_DEVIATION * np.sqrt(variance + 1 / 12))
 
     def __len__(self) -> int:
         return len(self.area)
@@ -96,11 +103,20 @@ class Shapes:
         middle = np.bincount(group, self.area * self.middle) / area
         size = np.bincount(group, self.area * self.size) / area
         box = bounds(group, self.left, self.top, self.right, self.bottom)
-        return type(self)(*box, area, middle, size)
+        strokes = np.bincount(group, self.strokes).astype(np.float64)
+        return type(self)(*box, area, strokes, middle, size)
+
+    def is_scattered_over(self, page: Self) -> bool:
+        """Noise lies everywhere, unlike the dots of a halftone picture or of dotted lines."""
+        extent = [(page.top.min(), page.bottom.max()), (page.left.min(), page.right.max())]
+        counts, _, _ = np.histogram2d(self.top, self.left, 6, extent)
+        is_in_rows = len(np.unique(self.top)) < 0.4 * min(len(self), np.ptp(extent[0]))
+        return bool(np.percentile(counts, 25) > 0.2 * counts.mean() and not is_in_rows)
 
     def text_size(self) -> float:
         """The size of most of the text. No blob has a large vote, so pictures are outvoted."""
-        letters = self.size >= SMALLEST_TEXT
+        # Most rows of a letter cut it more than once, unlike those of a halftone's dot.
+        letters = (self.size >= SMALLEST_TEXT) & (self.strokes > 1.15 * self.height)
         if not letters.any():
             return 2 * SMALLEST_TEXT
         return weighted_median(self.size[letters], np.minimum(self.area[letters], 300))

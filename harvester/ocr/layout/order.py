@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from statistics import median
 
 from harvester.ocr.layout.boxes import Item, Rectangle, Row, one_row, phrases, printed_lines
-from harvester.ocr.layout.columns import split_columns
+from harvester.ocr.layout.columns import NARROWEST_COLUMN, NARROWEST_GUTTER, split_columns
 from harvester.ocr.layout.tables import Grid, find_grids, join_wrapped_cells, merge_rules
 
-# Lengths are in line heights.
-WORD_GAP = 0.8
 LONGEST_JOINED_CELL = 8
 """A ruled row with a cell of more lines than this holds paragraphs, and keeps its line breaks."""
 FEWEST_STACKED_RECORDS = 6
+MOST_ROWS_OF_STACKED_RECORDS = 3
+"""A table may have rules only around its head and its total."""
+MOST_SPLITS = 24
+"""With this, and a limit on rules, time grows no faster than the number of boxes."""
 
 
 def reading_order(boxes: Sequence[Rectangle], rules: Sequence[Rectangle] = ()) -> list[Row]:
@@ -37,26 +39,37 @@ def reading_order(boxes: Sequence[Rectangle], rules: Sequence[Rectangle] = ()) -
 
 def _table_rows(grid: Grid, items: list[Item], height: float) -> list[Row]:
     rows = []
-    for cells in grid.rows(items):
+    ruled_rows = grid.rows(items)
+    for cells in ruled_rows:
         lines = [printed_lines(cell) for cell in cells]
         counts = sorted(map(len, lines))
-        if len(cells) == 1 or counts[0] >= max(FEWEST_STACKED_RECORDS, 0.5 * counts[-1]):
-            # No rules part the records, or this is no table but a frame around running text.
+        is_stacked = (
+            counts[0] >= max(FEWEST_STACKED_RECORDS, 0.5 * counts[-1])
+            and len(ruled_rows) <= MOST_ROWS_OF_STACKED_RECORDS
+        )
+        if is_stacked and any(_is_of_short_entries(cell, height) for cell in lines):
             rows += _flow([item for cell in cells for item in cell], [], height)
-        elif counts[-1] > LONGEST_JOINED_CELL:
-            rows += [one_row(line) for cell in lines for line in cell]
+        elif is_stacked or len(cells) == 1 or counts[-1] > LONGEST_JOINED_CELL:
+            rows += [row for cell in cells for row in _flow(cell, [], height)]
         else:
             rows.append(one_row(item for cell in lines for line in cell for item in line))
     return rows
 
 
+def _is_of_short_entries(lines: list[list[Item]], height: float) -> bool:
+    return median(line[-1].right - line[0].left for line in lines) < NARROWEST_COLUMN / 2 * height
+
+
 def _flow(items: list[Item], across: list[Item], height: float) -> list[Row]:
     rows = []
     pending = [items]
+    splits = 0
     while pending:
-        lines = [phrases(line, WORD_GAP * height) for line in printed_lines(pending.pop())]
-        if parts := split_columns([item for line in lines for item in line], across, height):
+        lines = [phrases(line, NARROWEST_GUTTER * height) for line in printed_lines(pending.pop())]
+        joined = [item for line in lines for item in line]
+        if splits < MOST_SPLITS and (parts := split_columns(joined, across, height)):
             pending += reversed(parts)
+            splits += 1
             continue
         for line in join_wrapped_cells(lines, across, height):
             if any(len(item.rows) > 1 for item in line):

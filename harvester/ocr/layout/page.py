@@ -1,44 +1,54 @@
 """From the pixels of an upright page to crops of its lines, in reading order."""
 
-from dataclasses import dataclass, field
-from typing import cast
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
 
-import cv2
 import numpy as np
 
-from harvester.ocr.layout.arrays import Ints, Pixels, darker_than, enlarge, morph, shrink
+from harvester.ocr.layout.arrays import Ints, Pixels, crossed
+from harvester.ocr.layout.cutting import cut
 from harvester.ocr.layout.ink import Runs, Shapes
-from harvester.ocr.layout.lines import NOWHERE, find_pieces, is_picture, part_touching_lines
+from harvester.ocr.layout.lines import NOWHERE, find_pieces, is_picture
 from harvester.ocr.layout.order import reading_order
 from harvester.ocr.layout.paper import ink_mask
-from harvester.ocr.layout.rules import find_rules
-from harvester.ocr.layout.skew import find_skew, straighten
+from harvester.ocr.layout.rules import Rules, find_rules
+from harvester.ocr.layout.sheet import MOST_RUNS, SCALE, Sheet
+from harvester.ocr.layout.touching import part_touching_lines
 from harvester.records import Box
 
-MARGIN = 4
-SPECKLED = 0.004
-"""Blobs per pixel. The smallest print has less than half as many."""
-MOST_PIECES = 20_000
+MOST_PIECES = 10_000
+"""The fullest tables have a quarter as many cells."""
+MOST_OVERLAP = 2
+"""Crops that would cover the page more times than this are of noise."""
 
 # Lengths are in text sizes.
 WIDEST_GAP_IN_A_CROP = 2.5
 SMALLEST_DOT = 0.1
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Crop:
     """A line, a cell or a label: what the recogniser reads in one go."""
 
     pixels: Pixels
     box: Box
+    """In the sheet's pixels."""
     ink: float
-    is_dash: bool
-    """Cut tight, a lone dash is a black rectangle, so it is known by its shape."""
+    """In strokes, as are all amounts of ink."""
+    height: float
+    """In text sizes."""
+    in_picture: bool
+
+    @property
+    def aspect(self) -> float:
+        return float(self.pixels.shape[1] / self.pixels.shape[0])
 
 
 @dataclass(slots=True)
 class Layout:
+    sheet: Sheet
     rows: list[list[Crop]] = field(default_factory=list)
+    rules: list[Box] = field(default_factory=list)
     picture_ink: float = 0.0
     """Ink that is too large to be print, or too speckled."""
 
@@ -46,126 +56,92 @@ class Layout:
     def crops(self) -> list[Crop]:
         return [crop for row in self.rows for crop in row]
 
+    @property
+    def ink(self) -> float:
+        return float(self.picture_ink + sum(crop.ink for crop in self.crops))
 
-@dataclass(slots=True)
-class _Sheet:
-    """The inked part of a page."""
-
-    pixels: Pixels
-    mask: Pixels
-    """Its ink, reduced by `scale`."""
-    scale: int
-    left: int
-    top: int
+    def substitute(self, old: list[Crop], new: list[Crop]) -> None:
+        dropped = set(old)
+        crops = [crop for crop in self.crops if crop not in dropped] + new
+        order = reading_order([crop.box for crop in crops], self.rules)
+        self.rows = [[crops[index] for index in row] for row in order]
 
 
-def find_layout(pixels: Pixels, reduced: Pixels, scale: int) -> Layout:
-    """Lay out a page of dark ink on white paper; `reduced` is that page shrunk by `scale`."""
-    sheet = _trim(pixels, ink_mask(reduced), scale)
-    if sheet is None:
-        return Layout()
-    runs = Runs.of(sheet.mask)
-    speckle = 0.0
-    if runs.blob.max() > max(SPECKLED * sheet.mask.size, 2000):
-        speckle = float(runs.length.sum())
-        pixels = cast(Pixels, cv2.medianBlur(pixels, 2 * scale + 1))
-        sheet = _trim(pixels, darker_than(shrink(pixels, scale), 128), scale)
-        if sheet is None:
-            return Layout(picture_ink=speckle)
-        runs = Runs.of(sheet.mask)
-    if angle := find_skew(sheet.mask):
-        pixels = straighten(pixels, angle)
-        sheet = _trim(pixels, ink_mask(shrink(pixels, scale)), scale) or sheet
-        runs = Runs.of(sheet.mask)
-    layout = _lay_out(sheet, runs)
-    if not layout.rows:
-        layout.picture_ink += speckle
+def find_layout(pixels: Pixels, reduced: Pixels) -> Layout:
+    """Lay out a page of dark ink on white paper; `reduced` is that page shrunk by `SCALE`."""
+    sheet = Sheet.of(pixels, ink_mask(reduced), SCALE, np.eye(3))
+    speckle = 0
+    if sheet.is_speckled:
+        speckle = sheet.strokes
+        sheet = sheet.despeckled()
+    if sheet.strokes > MOST_RUNS:
+        return Layout(sheet, picture_ink=speckle)
+    sheet = sheet.straightened()
+    sheet = sheet.legible()
+    layout = lay_out(sheet)
+    layout.sheet = replace(sheet)  # Without the runs and blobs that it has cached.
+    if speckle and not layout.rows:
+        layout.picture_ink = speckle
     return layout
 
 
-def _trim(pixels: Pixels, mask: Pixels, scale: int) -> _Sheet | None:
-    left, top, width, height = cv2.boundingRect(mask)
-    if not width:
-        return None
-    right, bottom = left + width + MARGIN, top + height + MARGIN
-    left, top = max(left - MARGIN, 0), max(top - MARGIN, 0)
-    pixels = pixels[top * scale : bottom * scale, left * scale : right * scale]
-    return _Sheet(pixels, mask[top:bottom, left:right], scale, left * scale, top * scale)
-
-
-def _lay_out(sheet: _Sheet, runs: Runs) -> Layout:
-    mask = sheet.mask
-    blobs = Shapes.of(runs)
-    rules, ruled = find_rules(mask, runs, blobs, blobs.text_size())
-    if ruled is not None:
-        mask = mask & ~ruled
+def lay_out(sheet: Sheet) -> Layout:
+    if not sheet.strokes:
+        return Layout(sheet)
+    mask, runs, blobs = sheet.mask, sheet.runs, sheet.blobs
+    rules = find_rules(mask, runs, blobs, blobs.text_size())
+    if rules.mask is not None:
+        mask = mask & ~rules.mask
         runs = Runs.of(mask)
         blobs = Shapes.of(runs)
     size = blobs.text_size()
-    if part_touching_lines(runs, blobs, mask, size):
+    disputed = part_touching_lines(runs, blobs, mask, size)
+    if disputed.any():
         blobs = Shapes.of(runs)
-    picture_ink = float(blobs.area[is_picture(blobs, size)].sum())
-    piece = find_pieces(blobs, rules, size)
-    # Dust is left as it lies, but must not stretch a crop.
-    is_dust = blobs.area < (SMALLEST_DOT * size) ** 2
-    placed = np.flatnonzero((piece != NOWHERE) & ~is_dust)
+    pictures = blobs[np.flatnonzero(is_picture(blobs, size))]
+    piece = find_pieces(blobs, mask, rules, size)
+    # Lesser dots are left as they lie, but must not stretch a crop.
+    placed = np.flatnonzero((piece != NOWHERE) & (blobs.area >= (SMALLEST_DOT * size) ** 2))
     if not len(placed) or piece.max() > MOST_PIECES:
-        return Layout(picture_ink=picture_ink + float(blobs.area[placed].sum()))
+        return Layout(sheet, picture_ink=pictures.strokes.sum() + blobs.strokes[placed].sum())
     pieces = blobs[placed].grouped(piece[placed])
 
     crop_of_piece, rows = _arrange(pieces, rules, size)
-    owner = np.where(piece == NOWHERE, len(pieces), crop_of_piece[piece]) + 1
-    owners = runs.paint(mask.shape, owner[runs.blob])
-    if ruled is not None:
-        owners[ruled > 0] = len(pieces) + 1
     shapes = pieces.grouped(crop_of_piece)
-    is_dash = (shapes.height < 0.3 * size) & (shapes.width > 1.5 * shapes.height)
-    crops = []
-    for index, box in enumerate(shapes.boxes.tolist()):
-        pixels, place = _cut(sheet, owners, index + 1, box)
-        crops.append(Crop(pixels, place, float(shapes.area[index]), bool(is_dash[index])))
-    return Layout([[crops[index] for index in row] for row in rows], picture_ink)
+    if (shapes.width * shapes.height).sum() > MOST_OVERLAP * mask.size:
+        return Layout(sheet, picture_ink=sheet.strokes)
+    nobody = len(pieces) + 1
+    owner = np.where(piece == NOWHERE, nobody, crop_of_piece[piece] + 1)
+    owners = runs.paint(mask.shape, np.where(disputed, 0, owner[runs.blob]))
+    if rules.mask is not None:
+        owners[rules.mask > 0] = nobody
+    is_solid = pictures.area > 0.15 * pictures.width * pictures.height
+    in_picture = crossed(shapes.boxes, pictures.boxes[is_solid], 8 * size).tolist()
+    cuts = zip(count(1), shapes.boxes.tolist(), shapes.size.tolist())
+    pixels = [cut(sheet, owners, *what) for what in cuts]
+    boxes, heights = (shapes.boxes * sheet.scale).tolist(), (shapes.height / size).tolist()
+    crops = list(map(Crop, pixels, map(tuple, boxes), shapes.strokes.tolist(), heights, in_picture))
+    ruled = (rules.boxes * sheet.scale).tolist()
+    return Layout(sheet, [crops[row] for row in rows], ruled, pictures.strokes.sum())
 
 
-def _arrange(pieces: Shapes, rules: Ints, size: float) -> tuple[Ints, list[list[int]]]:
+def _arrange(pieces: Shapes, rules: Rules, size: float) -> tuple[Ints, list[slice]]:
     """Join neighbouring pieces into crops. Return each piece's crop, and the crops of each row."""
-    boxes, ruled = pieces.boxes.tolist(), rules.tolist()
-    uprights = [rule for rule in ruled if rule[3] - rule[1] > rule[2] - rule[0]]
-    crop_of_piece = np.zeros(len(pieces), np.int64)
-    rows = []
-    count = 0
-    for row in reading_order(boxes, ruled):
-        first = count
-        for before, index in zip([None, *row], row, strict=False):
-            if before is None or not _adjoins(boxes[before], boxes[index], uprights, size):
-                count += 1
-            crop_of_piece[index] = count - 1
-        rows.append(list(range(first, count)))
-    return crop_of_piece, rows
-
-
-def _adjoins(first: Box, second: Box, uprights: list[Box], size: float) -> bool:
-    top, bottom = min(first[1], second[1]), max(first[3], second[3])
-    taller = max(first[3] - first[1], second[3] - second[1])
-    return (
-        first[0] <= second[0] < first[2] + WIDEST_GAP_IN_A_CROP * size
-        and bottom - top < min(taller + 0.6 * size, max(2.6 * size, 1.1 * taller))
-        and not any(
-            first[2] - 2 <= rule[0] <= second[0] and rule[1] < (top + bottom) / 2 < rule[3]
-            for rule in uprights
-        )
+    rows = reading_order(pieces.boxes.tolist(), rules.boxes.tolist())
+    order = np.fromiter(chain.from_iterable(rows), np.int64)
+    first, second = pieces[order[:-1]], pieces[order[1:]]
+    joined = np.maximum(first.bottom, second.bottom) - np.minimum(first.top, second.top)
+    taller = np.maximum(first.height, second.height)
+    adjoins = (
+        (first.left <= second.left)
+        & (second.left < first.right + WIDEST_GAP_IN_A_CROP * size)
+        & (joined < np.minimum(taller + 0.6 * size, np.maximum(2.6 * size, 1.1 * taller)))
+        & ~rules.part(first.right, second.left, first.middle)
     )
-
-
-def _cut(sheet: _Sheet, owners: np.ndarray, owner: int, box: Box) -> tuple[Pixels, Box]:
-    """Cut out a crop at full resolution, without the rules and other lines that reach into it."""
-    left, top, right, bottom = box
-    scale = sheet.scale
-    pixels = sheet.pixels[top * scale : bottom * scale, left * scale : right * scale]
-    window = owners[top:bottom, left:right]
-    own = window == owner
-    if np.count_nonzero(own) < np.count_nonzero(window):
-        foreign = morph(((window > 0) & ~own).view(np.uint8), cv2.MORPH_DILATE, 3, 3)
-        pixels = pixels | enlarge(foreign * ~own * np.uint8(255), scale)
-    x, y = sheet.left + left * scale, sheet.top + top * scale
-    return pixels, (x, y, x + pixels.shape[1], y + pixels.shape[0])
+    ends = np.cumsum([len(row) for row in rows])
+    adjoins[ends[:-1] - 1] = False
+    crop = np.append(0, np.cumsum(~adjoins))
+    crop_of_piece = np.empty_like(crop)
+    crop_of_piece[order] = crop
+    stops = (crop[ends - 1] + 1).tolist()
+    return crop_of_piece, list(map(slice, [0, *stops], stops))

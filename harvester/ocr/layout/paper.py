@@ -1,16 +1,18 @@
 """Making any page dark ink on white paper. A page that is so already is left untouched."""
 
+import math
 from typing import cast
 
 import cv2
 import numpy as np
 
-from harvester.ocr.layout.arrays import Pixels, darker_than, enlarge, morph, outlines, shrink
+from harvester.ocr.layout.arrays import Floats, Pixels, darker_than, enlarge, morph, shrink
 
 # Lengths are in pixels of the reduced page, at about 150 DPI.
 THICKEST_STROKE = 15
 THICKEST_DISPLAY_STROKE = 45
-SMALLEST_PANEL = 41, 17
+SMALLEST_PANEL = 51, 17
+RIM = 5
 SAMPLE_STEP = 4
 
 WHITE = 235
@@ -24,14 +26,14 @@ INK_SHARE_OF_CONTRAST = 0.33
 def whiten(pixels: Pixels, scale: int) -> tuple[Pixels, Pixels]:
     """Undo inversion, tints, shadows and black borders. Return the page and its reduction."""
     reduced = shrink(pixels, scale)
+    pixels = pixels[: reduced.shape[0] * scale, : reduced.shape[1] * scale]
     sample = np.ascontiguousarray(reduced[::SAMPLE_STEP, ::SAMPLE_STEP])
     if morph(sample, cv2.MORPH_DILATE, 11, 3).min() >= WHITE:
         return pixels, reduced
-    pixels = pixels[: reduced.shape[0] * scale, : reduced.shape[1] * scale]
     if _is_negative(sample):
         pixels, reduced = ~pixels, ~reduced
-    if (panels := _dark_panels(reduced)) is not None:
-        pixels = np.where(enlarge(panels, scale), ~pixels, pixels)
+    if panels := _dark_panels(reduced):
+        pixels = _inverted_within(pixels, panels, scale)
         reduced = shrink(pixels, scale)
     paper = _paper(reduced)
     depth = cv2.subtract(enlarge(paper, scale), pixels)
@@ -55,21 +57,37 @@ def _is_negative(sample: Pixels) -> bool:
     return cv2.norm(lighter) > 1.5 * cv2.norm(darker)
 
 
-def _dark_panels(reduced: Pixels) -> Pixels | None:
-    """Mask the dark cells and banners that carry light text, if there are any."""
+def _dark_panels(reduced: Pixels) -> list[Floats]:
+    """The corners of the dark cells and banners that carry light text."""
     dark = darker_than(reduced, 0.65 * float(np.percentile(reduced[::8, ::8], 90)))
     solid = morph(morph(dark, cv2.MORPH_CLOSE, 7, 7), cv2.MORPH_OPEN, *SMALLEST_PANEL)
-    panels = np.zeros_like(reduced)
-    for left, top, right, bottom in outlines(solid):
-        window = np.s_[top:bottom, left:right]
-        is_dark = dark[window] > 0
-        edges = is_dark[1], is_dark[-2], is_dark[:, 1], is_dark[:, -2]
-        # Heavy type is as dark as a panel, but has no four straight edges.
-        if is_dark.mean() > 0.6 and min(edge.mean() for edge in edges) > 0.7:
-            panels[window] = 255 * (1 - is_dark.mean() > 0.01)
-        elif solid[window].mean() > 128 and is_dark[solid[window] > 0].mean() > 0.75:
-            panels[window] = solid[window] * (right - left > 8 * (bottom - top))  # tilted
-    return panels if panels.any() else None
+    panels = []
+    for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        rectangle = cv2.minAreaRect(outline)
+        # Heavy type is as dark as a panel, but is no rectangle with paper all around.
+        if cv2.contourArea(outline) < 0.92 * math.prod(rectangle[1]):
+            continue
+        left, top, width, height = cv2.boundingRect(outline)
+        left, top = max(left - RIM, 0), max(top - RIM, 0)
+        window = np.s_[top : top + height + 2 * RIM, left : left + width + 2 * RIM]
+        inside = np.zeros_like(dark[window])
+        cv2.fillPoly(inside, [outline], [255], offset=(-left, -top))
+        rim = morph(inside, cv2.MORPH_DILATE, 2 * RIM, 2 * RIM) & ~inside
+        if cv2.countNonZero(rim & dark[window]) > 0.2 * cv2.countNonZero(rim):
+            continue
+        levels = reduced[window][morph(inside, cv2.MORPH_ERODE, 5, 5) > 0][::3]
+        darkest, usual, high, lightest = np.percentile(levels, [0.5, 50, 70, 99.5])
+        is_plain = high - usual < FAINTEST_INK / 2
+        if is_plain and lightest - usual > max(1.5 * (usual - darkest), FAINTEST_INK):
+            panels.append(cv2.boxPoints(rectangle).astype(np.float64))
+    return panels
+
+
+def _inverted_within(pixels: Pixels, panels: list[Floats], scale: int) -> Pixels:
+    """Invert each panel, and blank its rim, which is neither quite in nor out."""
+    corners = [((panel + 0.5) * scale).astype(np.int32) for panel in panels]
+    pixels = pixels ^ cast(Pixels, cv2.fillPoly(np.zeros_like(pixels), corners, [255]))
+    return cast(Pixels, cv2.polylines(pixels, corners, True, [255], 4 * scale))
 
 
 def _paper(reduced: Pixels) -> Pixels:

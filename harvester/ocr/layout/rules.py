@@ -1,40 +1,66 @@
 """Finding table rules and underlines, and telling them from the headline of Devanagari words."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from harvester.ocr.layout.arrays import Flags, Ints, Pixels, morph
+from harvester.ocr.layout.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    Pixels,
+    boxes_of,
+    crossed,
+    morph,
+    ranges,
+)
 from harvester.ocr.layout.ink import Runs, Shapes
 
 # Lengths are in text sizes.
 SHORTEST_ACROSS = 2.5
 SHORTEST_DOWN = 1.5
 LONGER_THAN_WORDS = 18
+LONGER_THAN_DISPLAY_WORDS = 40
 TALLER_THAN_LETTERS = 4.5
 THICKEST = 0.6
 
-FEWEST_STEMS = 0.1
-"""The share of a headline from which strokes hang is greater than this."""
+CELL = 48
+"""Pixels, for finding what is near a rule."""
 
 
-def find_rules(mask: Pixels, runs: Runs, blobs: Shapes, size: float) -> tuple[Ints, Pixels | None]:
-    """Return the boxes of the rules, and a mask of them if there are any."""
+@dataclass
+class Rules:
+    across: Ints
+    down: Ints
+    mask: Pixels | None = None
+
+    @property
+    def boxes(self) -> Ints:
+        return np.concatenate([self.across, self.down])
+
+    def part(self, left: Ints, right: Ints, y: Floats) -> Flags:
+        """Whether a rule runs down through each level stretch from `left` to `right`."""
+        return (left < right) & crossed(
+            boxes_of(left - 1, y - 1, right + 1, y + 1), self.down, CELL
+        )
+
+
+def find_rules(mask: Pixels, runs: Runs, blobs: Shapes, size: float) -> Rules:
     long = runs.length >= SHORTEST_ACROSS * size
     across_runs = Runs.joined(runs.y[long], runs.left[long], runs.length[long])
     across = Shapes.of(across_runs)
-    stems = _stems(mask, across_runs, across, size)
     is_thin = across.area / across.width <= THICKEST * size
-    is_across = is_thin & ((stems < FEWEST_STEMS) | (across.width > LONGER_THAN_WORDS * size))
+    is_across = is_thin & ~_are_headlines(mask, across, size)
     if not is_across.any() and blobs.height.max() < TALLER_THAN_LETTERS * size:
-        return np.empty((0, 4), np.int64), None
+        return Rules(across.boxes[:0], across.boxes[:0])
 
     down_runs = Runs.of(morph(mask, cv2.MORPH_OPEN, 1, SHORTEST_DOWN * size))
     down = Shapes.of(down_runs)
     thickness = down.area / down.height
     is_down = (down.height > TALLER_THAN_LETTERS * size) & (thickness <= THICKEST * size)
     is_down &= down.height > 20 * thickness
-    ends = down.top, down.bottom
-    is_down |= (thickness <= THICKEST * size) & _spans(down.boxes, ends, across.boxes[is_across])
+    is_down |= (thickness <= THICKEST * size) & _spans(down, across.boxes[is_across])
 
     ruled = np.zeros_like(mask)
     if is_across.any():
@@ -43,30 +69,35 @@ def find_rules(mask: Pixels, runs: Runs, blobs: Shapes, size: float) -> tuple[In
         ruled &= ~morph(mask & ~ruled, cv2.MORPH_CLOSE, 1, 7)
     if is_down.any():
         ruled |= _widened(down_runs, is_down, mask.shape)
-    boxes = np.concatenate([across.boxes[is_across], down.boxes[is_down]])
-    return boxes, ruled if len(boxes) else None
+    found = is_across.any() or is_down.any()
+    return Rules(across.boxes[is_across], down.boxes[is_down], ruled if found else None)
 
 
-def _stems(mask: Pixels, runs: Runs, bars: Shapes, size: float) -> "np.typing.NDArray[np.float64]":
-    """The share of each bar's length from which a stroke goes down."""
-    shares = np.zeros(len(bars))
-    depth = max(2, round(0.2 * size))
-    for index, (left, _, right, bottom) in enumerate(bars.boxes.tolist()):
-        under = mask[bottom : bottom + depth + 1, left:right]
-        if len(under) > depth:
-            shares[index] = np.count_nonzero(under[0] & under[1] & under[depth]) / (right - left)
-    return shares
+def _are_headlines(mask: Pixels, bars: Shapes, size: float) -> Flags:
+    """Strokes hang from a headline, and the bodies of letters fill the space under it."""
+    left, bottom = bars.left, bars.bottom
+    bar = np.repeat(np.arange(len(bars)), bars.width)
+    x, y = ranges(left, bars.width), bottom[bar]
+
+    def ink_below(depth: float) -> Flags:
+        inked: Flags = mask.take((y + round(depth)) * mask.shape[1] + x, mode="clip") > 0
+        return inked
+
+    hanging = ink_below(0) & ink_below(1) & ink_below(max(2, 0.2 * size))
+    filled = hanging | ink_below(0.3 * size) | ink_below(0.42 * size) | ink_below(0.55 * size)
+    stems, bodies = (np.bincount(bar, flags, len(bars)) / bars.width for flags in (hanging, filled))
+    has_stems, has_bodies = stems >= 0.1, (stems >= 0.02) & (bodies >= 0.4)
+    is_word = (bars.width <= LONGER_THAN_WORDS * size) & (has_stems | has_bodies)
+    return is_word | ((bars.width <= LONGER_THAN_DISPLAY_WORDS * size) & has_stems & has_bodies)
 
 
-def _spans(uprights: Ints, ends: tuple[Ints, Ints], across: Ints) -> Flags:
+def _spans(uprights: Shapes, across: Ints) -> Flags:
     """Which uprights have a rule at both ends."""
-    left, top, right, bottom = across.T
-    beside = (uprights[:, 2, None] >= left - 3) & (uprights[:, 0, None] <= right + 3)
     upper, lower = (
-        (beside & (end[:, None] >= top - 2) & (end[:, None] <= bottom + 2)).any(axis=1)
-        for end in ends
+        crossed(boxes_of(uprights.left - 4, end - 3, uprights.right + 4, end + 3), across, CELL)
+        for end in (uprights.top, uprights.bottom)
     )
-    return np.logical_and(upper, lower)
+    return upper & lower
 
 
 def _widened(runs: Runs, chosen: Flags, shape: tuple[int, ...]) -> Pixels:

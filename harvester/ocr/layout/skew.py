@@ -33,14 +33,15 @@ def find_skew(mask: Pixels) -> float:
     return angle if drift > HARMLESS_DRIFT and sharpness.max() > 1.05 * sharpness[-1] else 0.0
 
 
-def straighten(pixels: Pixels, angle: float) -> Pixels:
-    """Turn the image about its centre, on a canvas that keeps its corners."""
+def straighten(pixels: Pixels, angle: float) -> tuple[Pixels, Floats]:
+    """Turn the image on a canvas that keeps its corners. Return it, and the affine map back."""
     height, width = pixels.shape
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1)
     size = np.abs(matrix[:, :2]) @ (width, height)
     matrix[:, 2] += (size - (width, height)) / 2
     canvas = math.ceil(size[0]), math.ceil(size[1])
-    return cast(Pixels, cv2.warpAffine(pixels, matrix, canvas, borderValue=[255]))
+    straight = cast(Pixels, cv2.warpAffine(pixels, matrix, canvas, borderValue=[255]))
+    return straight, np.vstack([cv2.invertAffineTransform(matrix), [0, 0, 1]])
 
 
 def _sharpness(

@@ -1,5 +1,6 @@
 """The rows and cells of tables, with rules or without."""
 
+import heapq
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,11 @@ SLACK = 0.4
 """Rules this close meet, or are one."""
 CELL_GAP = 1.0
 NARROWEST_WRAPPED_CELL = 2
+
+MOST_RULES = 300
+"""In each direction; a page with more is a drawing, and only its longest lines are heeded."""
+MOST_GRIDS = 50
+MOST_CELLS = 60
 
 
 @dataclass
@@ -29,8 +35,8 @@ class Grid:
 
     def divides(self, items: list[Item]) -> bool:
         """Whether a rule has text on both sides, which a mere frame does not."""
-        middles = [item.x for item in items]
-        return bool(items) and any(min(middles) < rule.x < max(middles) for rule in self.down)
+        middles = sorted(item.x for item in items)
+        return bool(items) and any(middles[0] < rule.x < middles[-1] for rule in self.down)
 
     def rows(self, items: list[Item]) -> list[list[list[Item]]]:
         """Sort items into rows of cells. A cell that spans rows belongs to the first of them."""
@@ -80,7 +86,7 @@ def find_grids(across: list[Item], down: list[Item], height: float) -> list[Grid
             rules = sorted((across[index] for index in met), key=lambda rule: rule.y)
             uprights.sort(key=lambda rule: rule.x)
             grids.append(Grid(enclose(rules + uprights), rules, uprights, slack))
-    return sorted(grids, key=lambda grid: grid.frame.width * grid.frame.height)
+    return sorted(grids, key=lambda grid: grid.frame.width * grid.frame.height)[-MOST_GRIDS:]
 
 
 def join_wrapped_cells(
@@ -105,7 +111,7 @@ def _cells_continued(
     cells: list[list[Item]], parts: list[Item], across: list[Item], height: float
 ) -> list[int]:
     """The cell that each part continues, or nothing if the parts begin a new row."""
-    if len(cells) < 3 or len(parts) >= len(cells):
+    if not 3 <= len(cells) <= MOST_CELLS or len(parts) >= len(cells):
         return []
     homes = []
     for part in parts:
@@ -144,7 +150,7 @@ def _join_across(pieces: list[Item], height: float) -> list[Item]:
             else:
                 joined.append(piece)
         rules += [rule for rule in joined if rule.width >= height]
-    return rules
+    return heapq.nlargest(MOST_RULES, rules, key=lambda rule: rule.width)
 
 
 def _clusters(

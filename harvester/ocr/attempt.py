@@ -1,0 +1,142 @@
+"""Reading a page one way up, and judging which of the words found are real."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.ocr.layout.page import Crop, Layout
+from harvester.ocr.recogniser import Recogniser, Word
+from harvester.records import Line
+
+PROBES = 6
+LETTER = re.compile(r"[^\W_]|[\u093e-\u094c]")
+"""A letter, digit or vowel sign."""
+
+# Confidences, from 0 to 100.
+SURE = 80
+DOUBTFUL = 60
+HOPELESS = 35
+
+# Heights, in text sizes.
+LOWEST_LETTER = 0.55
+TALLEST_LINE = 4
+
+SHORTEST_TELLING_TEXT = 3
+"""Any blot looks like some character or two."""
+PICTURE_WEIGHT = 0.2
+"""What looks like a picture is seldom lost text, so it costs at most this share of confidence."""
+
+
+class Outcome(NamedTuple):
+    lines: list[Line]
+    confidence: float | None
+    unread_ink: float
+
+
+class Attempt:
+    def __init__(self, layout: Layout, recogniser: Recogniser, turned: int) -> None:
+        self.layout = layout
+        self.turned = turned
+        self._recogniser = recogniser
+        self._readings: dict[Crop, _Reading] = {}
+
+    @cached_property
+    def promise(self) -> float:
+        """How well the page reads, from 0 to 100, going by a few crops spread over its ink."""
+        crops = [crop for crop in self.layout.crops if not crop.in_picture]
+        if not crops:
+            return 0.0
+        ink = np.cumsum([crop.ink for crop in crops])
+        probes = np.searchsorted(ink, (np.arange(PROBES) + 0.5) * ink[-1] / PROBES)
+        merit = fmean(self._read(crops[index]).merit for index in probes)
+        return float(merit * ink[-1] / (ink[-1] + PICTURE_WEIGHT * self.layout.picture_ink))
+
+    @property
+    def has_level_lines(self) -> bool:
+        """Whether most ink is in long lines across the page, as a page on its side has none."""
+        level = sum(crop.ink for crop in self.layout.crops if crop.aspect > 12)
+        return level > 0.7 * self.layout.ink
+
+    def is_sure(self, crop: Crop) -> bool:
+        return self._read(crop).confidence >= SURE
+
+    def is_telling(self, crop: Crop) -> bool:
+        return self._read(crop).is_telling
+
+    def outcome(self) -> Outcome:
+        rows = self._rows_of_print()
+        kept = {crop for row in rows for crop in row}
+        read = sum(crop.ink for crop in kept)
+        ink = self.layout.ink
+        if not rows or (read < 0.5 * ink and not any(map(self.is_telling, kept))):
+            return Outcome([], None, 1.0)
+        lost_text = sum(
+            crop.ink
+            for crop in self.layout.crops
+            if crop not in kept
+            and crop.aspect > 2
+            and crop.height < TALLEST_LINE
+            and not crop.in_picture
+        )
+        unread = 1 - read / ink
+        lines = [self._line(row) for row in rows]
+        confidence = fmean(value for line in lines for value in line.confidences)
+        confidence *= read / (read + lost_text) * (1 - PICTURE_WEIGHT * (unread - lost_text / ink))
+        return Outcome(lines, round(confidence, 2), round(unread, 4))
+
+    def _read(self, crop: Crop) -> "_Reading":
+        if crop not in self._readings:
+            (words,) = self._recogniser.read([crop.pixels])
+            self._readings[crop] = _Reading(words)
+        return self._readings[crop]
+
+    def _rows_of_print(self) -> list[list[Crop]]:
+        rows = []
+        for row in self.layout.rows:
+            in_company = any(map(self.is_telling, row))
+            kept = [crop for crop in row if self._is_print(crop, in_company)]
+            # A mark or two with no word beside them are dirt; a row of stars is print.
+            if any(self._read(crop).says_something for crop in kept):
+                rows.append(kept)
+        return rows
+
+    def _is_print(self, crop: Crop, in_company: bool) -> bool:
+        """A label or cell beside real words gets the benefit of the doubt."""
+        reading = self._read(crop)
+        if reading.is_telling:
+            return True
+        if crop.in_picture or (crop.height < LOWEST_LETTER and reading.letters):
+            return False
+        if in_company and reading.letters and crop.height > 0.8:
+            return reading.confidence >= HOPELESS / 2
+        is_short = reading.letters < SHORTEST_TELLING_TEXT
+        return reading.confidence >= (DOUBTFUL if is_short else HOPELESS)
+
+    def _line(self, row: list[Crop]) -> Line:
+        words = [word for crop in row for word in self._read(crop).words]
+        lefts, tops, rights, bottoms = zip(*(crop.box for crop in row), strict=True)
+        box = self.layout.sheet.on_page((min(lefts), min(tops), max(rights), max(bottoms)))
+        text = " ".join(word.text for word in words)
+        return Line(text, box, [round(word.confidence) for word in words])
+
+
+class _Reading:
+    """The words of one crop."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+        length = sum(len(word.text) for word in words)
+        self.confidence = sum(word.confidence * len(word.text) for word in words) / max(length, 1)
+        self.letters = _count_letters(words)
+        sure_letters = _count_letters(word for word in words if word.confidence >= SURE)
+        self.is_telling = sure_letters >= max(SHORTEST_TELLING_TEXT, self.letters / 4)
+        self.says_something = self.letters > 0 or length >= SHORTEST_TELLING_TEXT
+        self.merit = self.confidence * min(1, self.letters / SHORTEST_TELLING_TEXT)
+
+
+def _count_letters(words: Iterable[Word]) -> int:
+    return len(LETTER.findall("".join(word.text for word in words)))

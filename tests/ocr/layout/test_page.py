@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from harvester.ocr.layout.page import find_layout
+from harvester.ocr.layout.paper import whiten
+from harvester.ocr.layout.sheet import SCALE
+from tests.ocr.sheets import LINES, PROSE, TABLE, blank, ink_of, page_of, paste, speckle, tilted
+
+
+def layout_of(pixels):
+    return find_layout(*whiten(pixels, SCALE))
+
+
+def shape_of(pixels):
+    return [len(row) for row in layout_of(pixels).rows]
+
+
+def darkness(pixels):
+    return int((pixels < 128).sum())
+
+
+def test_crops_hold_all_the_ink_of_a_page():
+    page = page_of(f"(क)\n{PROSE}\n7")
+    layout = layout_of(page)
+    assert len(layout.rows) == len(LINES) + 2
+    assert sum(darkness(crop.pixels) for crop in layout.crops) == pytest.approx(
+        darkness(page), 1e-3
+    )
+
+
+def test_a_clean_page_is_not_copied():
+    page = page_of(PROSE)
+    assert all(np.shares_memory(crop.pixels, page) for crop in layout_of(page).crops)
+
+
+@pytest.mark.parametrize("degrees", [0, 0.4, -3, 8])
+def test_each_cell_is_a_crop_without_rules(degrees):
+    layout = layout_of(tilted(page_of(TABLE), degrees))
+    assert [len(row) for row in layout.rows] == [4] * 4
+    assert layout.rows[2][2].pixels.shape == pytest.approx(ink_of("7").shape, abs=5)
+
+
+@pytest.mark.parametrize("size", [4, 7, 12, 24])
+def test_lines_are_found_at_any_size(size):
+    text = "\n".join(" ".join(line.split()[:6]) for line in LINES)
+    assert shape_of(page_of(text, size)) == [1] * len(LINES)
+
+
+def test_an_underline_is_removed_but_not_the_headline():
+    ink = ink_of("भारत सरकार का राजपत्र")
+    page = paste(blank(), ink, 300, 300)
+    page[304 + len(ink) : 307 + len(ink), 300 : 300 + ink.shape[1]] = 0
+    (crop,) = layout_of(page).crops
+    assert darkness(crop.pixels) == pytest.approx(darkness(ink), 0.01)
+
+
+def test_lines_that_touch_are_parted():
+    page = blank()
+    for index, line in enumerate(LINES):
+        paste(page, ink_of(line), 300, 300 + 52 * index)
+    page[330:600, 702:706] &= ~speckle(0.95, 4, (270, 4)) * np.uint8(255)
+    assert len(shape_of(page)) == len(LINES)
+
+
+def test_a_blot_does_not_swallow_the_words_beside_it():
+    page = paste(blank(), ink_of(LINES[0]), 500, 400)
+    paste(page, ink_of(PROSE), 500, 800)
+    page[340:520, 440:480] = 0
+    assert any(crop.aspect > 15 and crop.box[1] < 500 for crop in layout_of(page).crops)
+
+
+def test_specks_are_wiped_but_dots_are_kept():
+    clean = page_of(PROSE)
+    peppered = np.where(speckle(0.002, 2), 0, clean)
+    layout = layout_of(peppered)
+    assert len(layout.rows) == len(LINES)
+    assert sum(darkness(c.pixels) for c in layout.crops) == pytest.approx(darkness(clean), 0.02)
+
+
+def test_dotted_lines_are_not_taken_for_specks():
+    plain = layout_of(page_of(PROSE)).crops
+    dotted = layout_of(page_of(PROSE + f"\n{'.' * 120}" * 8)).crops[: len(LINES)]
+    assert [darkness(crop.pixels) for crop in dotted] == [darkness(crop.pixels) for crop in plain]
