@@ -16,8 +16,7 @@ from harvester.ocr.auto import AutoEngine
 from harvester.ocr.lstm import LstmEngine
 from harvester.pdf.document import Pdf, count_pages
 from harvester.records import Page
-from tools.benchmarks.reading import _load as load_scorer
-from tools.benchmarks.reading import _read as timed_reading
+from tools.benchmarks.reading import load_scorer, timed_reading
 from tools.benchmarks.reading_command import print_table
 from tools.glyph_tables import build, examine, find_pdfs
 
