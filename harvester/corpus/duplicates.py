@@ -16,12 +16,12 @@ from harvester.text.sheet import LETTER
 HASHES = 96
 BAND = 3
 """Texts are compared if they agree in this many hashes running."""
-OPENING_WORDS = 60
+OPENING_WORDS = 32
 """In a question these hold the title, the members and the start of what is asked."""
 SAME = 0.9
 RELATED = 0.3
 """The Jaccard similarity of two readings that have one word in three wrong between them."""
-EVEN = 0.55
+EVEN = 0.45
 """The least similarity of any part, as a share of the whole's."""
 EXCERPT = 0.6
 """The least share of a shorter copy that is found in the longer."""
@@ -66,7 +66,7 @@ def are_near_duplicates(one: Fingerprint, other: Fingerprint) -> bool:
     if min(opening, *map(_similarity, one.thirds, other.thirds)) >= EVEN * whole:
         return True
     shorter, longer = sorted((one.size, other.size))
-    is_cut_short = shorter < 0.8 * longer and opening >= EXCERPT
+    is_cut_short = shorter < 0.8 * longer and opening >= RELATED
     return is_cut_short and whole >= EXCERPT * shorter / longer
 
 

@@ -12,7 +12,7 @@ from harvester.records import Page
 from harvester.text.sheet import ANNEXURE, LETTER, Sheet, filled, without
 
 LONGEST = 36
-FLAT = 0.4
+FLAT, TALL = 0.4, 0.6
 """Of the page's usual line height. Asterisks reach 0.3, and a row of digits 0.5."""
 SURE = 80
 """A confidence that misread asterisks never reach in all their tokens."""
@@ -51,30 +51,35 @@ def _is_misread_mark(line: str, at: int, following: str | None, sheet: Sheet) ->
     is_last = following is None or bool(ANNEXURE.match(following))
     if is_sure and not is_last:
         return False
-    is_flat = _is_flat(sheet.page, at)
-    if is_flat and not is_sure and not re.search("[0-9A-Za-z]{2}", line):
+    height = _relative_height(sheet.page, at)
+    if height is not None and height < FLAT and not is_sure and not _has_figures(line):
         return True
-    is_plain_print = is_sure and is_flat is False
-    return is_last and not is_plain_print and _makes_no_hindi(line)
+    is_row = at > 0 and sheet.page.lines[at - 1].text[-1:].isdigit() and _has_figures(line)
+    return is_last and not is_row and (height or 0) < TALL and _makes_no_hindi(line)
 
 
-def _is_flat(page: Page, at: int) -> bool | None:
+def _relative_height(page: Page, at: int) -> float | None:
     """None where the boxes do not tell one line from another."""
     heights = [line.box[3] - line.box[1] for line in page.lines[max(0, at - 40) : at + 40]]
     if min(heights) == max(heights):
         return None
     _, top, _, bottom = page.lines[at].box
-    return bottom - top < FLAT * median(heights)
+    return (bottom - top) / max(1, median(heights))
+
+
+def _has_figures(line: str) -> bool:
+    return bool(re.search("[0-9A-Za-z]{2}", line))
 
 
 def _makes_no_hindi(line: str) -> bool:
     tokens = line.split()
-    if any(map(_JOINING_WORD.fullmatch, tokens)) or any(
-        len(_SYLLABLE.findall(token)) > 3 or len(token) > 8 for token in tokens
-    ):
+    if any(map(_JOINING_WORD.fullmatch, tokens)):
         return False
     if _MALFORMED.search(line):
-        return all(len(token) <= 3 for token in tokens) or not re.search("[0-9]", line)
+        is_monotonous = len(set(_SYLLABLE.findall(line))) <= 2 and not _has_figures(line)
+        return is_monotonous or all(len(token) <= 3 for token in tokens)
+    if any(len(_SYLLABLE.findall(token)) > 3 for token in tokens):
+        return False
     if len(tokens) < 3 or not all(_HINDI.fullmatch(t) or _MARK.fullmatch(t) for t in tokens):
         return False
     syllables = [token for token in tokens if len(_SYLLABLE.findall(token)) == 1]

@@ -31,7 +31,7 @@ _OFFICE = re.compile(f"{_MINISTER}|प्रभार")
 _PROSE = re.compile("है|।.")
 _IN_BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]{1,25}\)){5,80})(?:[)\]]|$)")
 _UNBRACKETED = re.compile(rf"[^\w(\[]{{0,2}}({HONORIFIC}[^,]{{3,60}}),?")
-_GARBLED_LABEL = re.compile(r"[;:](?: ?और| ?तथा)?\n+\W?(\(\S{1,3}\)|\(\S{1,3}|\S{1,3}\)) ")
+_GARBLED_LABEL = re.compile(r"[;:](?: ?और| ?तथा)?\n+[^\w(]?(\(\S{1,3}\)|\(\S{1,3}|[^\s(]{1,3}\)) ")
 _ANNEXURE_HEADING = re.compile(rf"\n(?<=[\n।.\]*]\n)(?={ANNEXURE.pattern})(.{{0,25}})\n", re.I)
 _LINE = re.compile(".+")
 

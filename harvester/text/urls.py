@@ -9,7 +9,7 @@ PLACEHOLDER = "[URL]"
 _LINK = re.compile(
     r"""(?:https?:[ ]?//[ ]? | (?<![a-z0-9])www\.[ ]?) [a-z0-9][!-~]*
     (?: # Its rest on the next line: after a break at punctuation, or up to a file's extension.
-        (?: (?<=[/\-_=?&%]) \n (?=[!-~]{0,200}[a-z0-9]{2}[/_=%][a-z0-9])
+        (?: (?<=[/\-_=?&%]) \n (?=[!-~]{9}) (?-i:(?=[a-z0-9][!-~]{0,200}[/_=%]\w))
           | (?<=\.) \n (?=(?:gov|nic|co|org|ac)\.in\b|in/)
           | \n (?=[!-~]{0,200}\.(?:pdf|html?|aspx?|php)\b) )
         (?!https?:|www\.) [!-~]+
@@ -23,7 +23,7 @@ _GARBLED = re.compile(
 )
 _HINDI_WORDS = re.compile(rf"[{LETTER}/\-।,]+")
 _DATE_OR_FRACTION = re.compile(r"[0-9]{1,4}(?:[./\-]+[0-9]{1,4}){1,3}\W?")
-_CLOSER_OF = {")": "(", "]": "["}
+_OPENER_OF = {")": "(", "]": "["}
 
 
 def replace_urls(text: str, sheet: Sheet) -> str:
@@ -38,16 +38,15 @@ def _replace_garbled(match: re.Match[str]) -> str:
     link = match["link"]
     if _HINDI_WORDS.fullmatch(match["host"]) or _DATE_OR_FRACTION.fullmatch(link):
         return match[0]
-    closer = {"(": ")", "[": "]"}.get(match["lead"], "")
     end = len(link.rstrip(".,;:।”\"’'"))
-    if closer and link[:end].endswith(closer):
+    if _OPENER_OF.get(link[end - 1]) == match["lead"]:
         end -= 1
     return match["lead"] + _in_place_of(link, end)
 
 
 def _placeholder(link: str) -> str:
     """Leave the sentence its punctuation, and the brackets that the link did not open."""
-    unopened = {closer: link.count(closer) - link.count(_CLOSER_OF[closer]) for closer in ")]"}
+    unopened = {closer: link.count(closer) - link.count(_OPENER_OF[closer]) for closer in ")]"}
     end = len(link)
     while (last := link[end - 1]) in ".,;:!?|\"'>" or unopened.get(last, 0) > 0:
         if last in unopened:

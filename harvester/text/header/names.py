@@ -71,6 +71,5 @@ def _member_score(lines: Sequence[str], at: int, number: str) -> int:
         return 0
     has_colon = bool(_COLON.search(name))
     is_repeated = bool(numbered and number and numbered[1].endswith(number))
-    return (
-        bool(numbered) + (is_repeated and (has_colon or has_honorific)) + has_honorific + has_colon
-    )
+    signs = has_honorific + has_colon
+    return signs + bool(numbered) + (is_repeated and signs > 0)

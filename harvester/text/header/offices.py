@@ -37,11 +37,10 @@ def read_offices(lines: Sequence[str]) -> Offices:
             offices.house = offices.house or house
         elif words and offices.house and offices.ministry and at > offices.end:
             break
-        elif words and not _read_office(f"{wrapped} {words}", offices):
-            if not _is_government(words):
-                may_wrap = at == offices.end and len(words) > 20 and not re.search(r"\d", words)
-                wrapped = words if may_wrap else ""
-                continue
+        elif not _read_office(f"{wrapped} {words}", offices) and not _is_government(line):
+            may_wrap = at == offices.end and len(words) > 20 and not re.search(r"\d", words)
+            wrapped = words if may_wrap else ""
+            continue
         offices.end, wrapped = at + 1, ""
     if not offices.ministry and offices.department:
         offices.ministry = closest(offices.department, _OWN_MINISTRIES)

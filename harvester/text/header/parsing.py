@@ -62,9 +62,7 @@ def parse_header(text: str) -> Header | None:
     opening = _find_opening(lines.letters)
     end = _find_first_part(lines.texts) if opening is None else opening
     heading = lines.texts[:end]
-    kind = next(
-        (at for at, line in enumerate(heading[:TOP_LINES]) if numbering.is_type_line(line)), None
-    )
+    kind = _find_type_line(heading[:TOP_LINES])
     if opening is None and kind is None:
         return None
     offices = read_offices(heading[: TOP_LINES if kind is None else kind + 1])
@@ -105,6 +103,10 @@ def _find_opening(lines: list[str]) -> int | None:
         at += "यह" not in lines[at] and not _ASKING.match(lines[at])
     earlier = range(at, max(-1, at - 3), -1)
     return next((each for each in earlier if _ASKING.match(lines[each])), at)
+
+
+def _find_type_line(lines: list[str]) -> int | None:
+    return next((at for at, line in enumerate(lines) if numbering.is_type_line(line)), None)
 
 
 def _find_first_part(lines: list[str]) -> int | None:

@@ -39,7 +39,8 @@ _DATE_WORDS = re.compile(
 
 _IN_DIGITS = re.compile(r"(?<!\d)(\d\d?) ?[./\-–,] ?(\d\d?) ?[./\-–,] ?(\d{4}|\d\d)(?!\d)")
 _IN_WORDS = re.compile(
-    rf"(?<!\d)(\d\d?)(?:st|nd|rd|th)?[ ,.\-]{{0,3}}([{LETTER}a-z]{{2,12}})[ ,.\-]{{0,3}}(\d{{4}})(?!\d)"
+    rf"(?<!\d)(\d\d?)(?:st|nd|rd|th)?[ ,.\-]{{0,3}}"
+    rf"([{LETTER}a-z]{{2,12}})[ ,.\-]{{0,3}}(\d{{4}})(?!\d)"
 )
 _MONTH_FIRST = re.compile(rf"(?<![{LETTER}])([{LETTER}]{{2,12}}) (\d\d?), ?(\d{{4}})(?!\d)")
 _CUE = re.compile(

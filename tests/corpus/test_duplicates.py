@@ -1,0 +1,92 @@
+import random
+from unittest import mock
+
+import pytest
+
+from harvester.commands import postprocess, run
+from harvester.corpus import duplicates
+from harvester.corpus.duplicates import Groups, fingerprint
+from tests.corpus.folders import answer, prose, store
+from tests.support import SAMPLES, corpus
+from tools.typeset import scanned
+
+
+def groups_of(*texts):
+    groups = Groups()
+    for lines in texts:
+        text = "\n".join(lines)
+        groups.add(text, fingerprint(text))
+    return groups.earliest_members()
+
+
+def worn(lines, share, seed=0):
+    chance = random.Random(seed)
+    return [
+        " ".join(word + "ं" * (chance.random() < share) for word in line.split()) for line in lines
+    ]
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.18])
+def test_worn_readings_join_their_own_answers(share):
+    clean = [answer(seed) for seed in range(30)]
+    readings = [worn(lines, share, seed) for seed, lines in enumerate(clean)]
+    assert groups_of(*clean, *readings) == [*range(30)] * 2
+
+
+@pytest.mark.parametrize(("shared", "own"), [(0, 0), (120, 0), (240, 60), (600, 120)])
+def test_answers_that_share_only_boilerplate_stay_apart(shared, own):
+    boilerplate = prose("boilerplate", shared)
+    texts = [answer(seed, body=boilerplate + prose(seed, own)) for seed in range(30)]
+    assert groups_of(*texts) == [*range(30)]
+
+
+def test_one_question_with_two_answers_is_two_texts():
+    assert groups_of(answer(body=prose(1, 96)), answer(body=prose(2, 96))) == [0, 1]
+
+
+def test_a_copy_without_its_last_page_joins_the_whole():
+    assert groups_of(answer() + prose(9, 200), worn(answer(), 0.03)) == [0, 0]
+
+
+def test_vowel_signs_count():
+    signs = str.maketrans("ािुे", "ेािु")
+    assert groups_of(prose(0, 240), [line.translate(signs) for line in prose(0, 240)]) == [0, 1]
+
+
+def test_a_large_group_takes_few_comparisons():
+    texts = [worn(answer(), 0.02, seed) for seed in range(300)]
+    with mock.patch.object(
+        duplicates, "are_near_duplicates", wraps=duplicates.are_near_duplicates
+    ) as compare:
+        assert set(groups_of(*texts)) == {0}
+    assert compare.call_count < 2 * len(texts)
+
+
+def test_groups_are_named_after_their_earliest_member_across_sources(tmp_path):
+    rows = [
+        ("a-long-first-id", "zeta", answer()),
+        ("b", "local", answer(1)),
+        ('c"', "alpha", worn(answer(), 0.05)),
+        ("d", "local", answer()),
+        ("a-still-longer-last-id", "alpha", answer(1)),
+    ]
+    seen = []
+    for day, (name, source, lines) in enumerate(rows, 1):
+        store(tmp_path, name, [lines], source=source, listed_at=f"2026-01-0{day}")
+        summary = postprocess(tmp_path).summary
+        assert corpus(tmp_path)[:-1] == seen
+        seen = corpus(tmp_path)
+    first = "a-long-first-id"
+    assert [record["duplicate_group"] for record in seen] == [first, "b", first, first, "b"]
+    assert [record["quality_flag"] for record in seen] == ["ok"] * 3 + ["duplicate"] * 2
+    assert seen[3]["quality_notes"] == f"duplicate: same text as {first}"
+    assert summary["near_duplicates"] == 3
+
+
+def test_a_pdf_and_its_scan_are_one_group(tmp_path):
+    originals = [SAMPLES / "AU101_hindi.pdf", SAMPLES / "AU102_hindi.pdf"]
+    scan = tmp_path / "scan.pdf"
+    scan.write_bytes(scanned(originals[0].read_bytes(), dpi=120))
+    run([*originals, scan], tmp_path, workers=1)
+    group = {record["source_pdf"]: record["duplicate_group"] for record in corpus(tmp_path)}
+    assert group["scan.pdf"] == group["AU101_hindi.pdf"] != group["AU102_hindi.pdf"]

@@ -1,0 +1,161 @@
+import resource
+import shutil
+import subprocess
+import sys
+
+import orjson
+import pytest
+
+from harvester.commands import postprocess, postprocessing
+from harvester.records import Page, PageKind
+from tests.corpus.folders import answer, prose, store
+from tests.support import corpus, harvester, read_rows
+from tests.text.pages import page
+from tools.benchmarks.synthetic import build
+
+
+@pytest.fixture
+def folder(tmp_path):
+    store(tmp_path, "first", [[*answer(1), "जारी/2---"], ["गोपनीय", *prose(5, 24)]])
+    store(tmp_path, "second", [page(*answer(2), method="lstm", confidence=75.0)])
+    return tmp_path
+
+
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in (folder / "corpus").iterdir()}
+
+
+def test_every_row_ends_in_one_file_and_failures_are_listed(folder):
+    store(folder, "partly", [answer(3)], count=2)
+    store(folder, "locked", [], failure="encrypted: it needs a password")
+    store(folder, "crashed", [Page(1, PageKind.FAILED, "lstm", "lstm-1", failure="crashed: twice")])
+    done = harvester("postprocess", "-w", folder)
+    assert done.returncode == 3
+    assert "partly.pdf: unread: 1 of 2 pages" in done.stderr
+    assert [record["id"] for record in corpus(folder)] == ["first", "second"]
+    rejected = read_rows(folder / "corpus" / "rejected.jsonl")
+    causes = {row["id"]: row["reason"].split(":")[0] for row in rejected}
+    assert causes == {"partly": "unread", "locked": "encrypted", "crashed": "incomplete"}
+
+
+def test_a_document_without_text_is_rejected_but_no_failure(folder):
+    kinds = (PageKind.BLANK, PageKind.INK_WITHOUT_WORDS)
+    pages = [Page(number, kind, "lstm", "lstm-1") for number, kind in enumerate(kinds, 1)]
+    store(folder, "blank", [*pages, ["3"]])
+    result = postprocess(folder)
+    assert result.problems == []
+    assert read_rows(result.files.rejected) == [
+        {
+            "id": "blank",
+            "source_pdf": "blank.pdf",
+            "reason": "no text: 3 pages (1 blank, 1 ink without words, 1 cleaned away)",
+            "num_pages": 3,
+            "page_kinds": {"blank": 1, "ink_without_words": 1, "cleaned_away": 1},
+        }
+    ]
+
+
+def test_the_summary_is_printed_and_saved(folder):
+    fell_back = page(*answer(3), method="lstm", confidence=49.0)
+    fell_back.fallbacks = ["unknown_font"]
+    store(folder, "third", [fell_back])
+    done = harvester("postprocess", "-w", folder)
+    assert done.returncode == 0
+    assert "low_confidence: 1, ok: 2" in done.stdout
+    summary = orjson.loads(files_of(folder)["summary.json"])
+    assert list(summary["confidence_bands"].values()) == [1, 0, 0, 1, 0, 1]
+    assert summary["cleaning"]["footers"]["documents"] == 1
+    assert summary["pages_by_method"] == {"tesseract": 2, "lstm": 2}
+    assert summary["fallbacks_by_cause"] == {"unknown_font": 1}
+
+
+def test_options_change_the_result_and_output_spares_the_corpus(folder):
+    postprocess(folder)
+    before = files_of(folder)
+    (folder / "mine.txt").write_text("गोप.*\n", "utf-8")
+    options = ["--min-confidence", "80", "--skip-rule", "Footers,page-numbers"]
+    options += ["--patterns", "mine.txt", "--output", "trial"]
+    assert harvester("postprocess", *options, cwd=folder).returncode == 0
+    first, second = read_rows(folder / "trial" / "documents.jsonl")
+    assert "जारी/2---" in first["text"]
+    assert "गोपनीय" not in first["text"]
+    assert second["quality_flag"] == "low_confidence"
+    settings = orjson.loads((folder / "trial" / "summary.json").read_bytes())["settings"]
+    assert (settings["skip_rules"], settings["patterns"]) == (
+        ["footers", "page_numbers"],
+        ["गोप.*"],
+    )
+    result = postprocess(folder, min_bytes=10**6, output=folder / "short.jsonl")
+    assert [path.name for path in result.files][1:] == [
+        "short.rejected.jsonl",
+        "short.summary.json",
+    ]
+    assert result.summary["flags"]["low_text"] == 2
+    assert files_of(folder) == before
+
+
+def test_the_engine_is_a_preference(folder):
+    store(folder, "second", [answer(2)], engine="tesseract")
+    for engine, expected in ((None, "lstm-1"), ("tesseract", "tesseract-1")):
+        postprocess(folder, engine=engine)
+        assert [record["ocr_engine"] for record in corpus(folder)] == ["tesseract-1", expected]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "code", "cause"),
+    [
+        (["--lok-sabha", "3"], 1, "matches no document"),
+        (["--skip-rule", "footer"], 2, "no cleaning rule 'footer'"),
+        (["--min-confidence", "nan"], 2, "from 0 to 100"),
+        (["--patterns", "absent.txt"], 1, "absent.txt"),
+        (["--output", "manifests/local.jsonl"], 2, "keeps other things"),
+        (["--output", "manifests"], 2, "keeps other things"),
+    ],
+)
+def test_a_mistake_is_one_line_and_changes_nothing(folder, mistake, code, cause):
+    postprocess(folder)
+    before = files_of(folder)
+    done = harvester("postprocess", *mistake, cwd=folder)
+    assert (done.returncode, done.stderr.count("\n")) == (code, 1)
+    assert cause in done.stderr
+    assert files_of(folder) == before
+
+
+@pytest.mark.parametrize("lost", ["manifests", "files", "pages"])
+def test_a_lost_folder_does_not_wipe_the_corpus(folder, lost):
+    postprocess(folder)
+    before = files_of(folder)
+    shutil.rmtree(folder / lost)
+    assert harvester("postprocess", "-w", folder).returncode == 1
+    assert files_of(folder) == before
+
+
+def test_a_failed_write_leaves_the_last_corpus_whole(folder):
+    postprocess(folder)
+    before = files_of(folder)
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+    done = harvester("postprocess", "-w", folder, "--min-bytes", "9", preexec_fn=limit_file_size)
+    assert done.returncode == 1
+    assert files_of(folder) == before
+
+
+def test_workers_give_the_same_corpus_as_one_process(tmp_path, monkeypatch):
+    build(tmp_path, 120, unread=0.1)
+    alone = postprocess(tmp_path, workers=1)
+    records, rejected = corpus(tmp_path), alone.files.rejected.read_bytes()
+    monkeypatch.setattr(postprocessing, "PAGES_FOR_A_WORKER", 1)
+    shared = postprocess(tmp_path, workers=2)
+    assert (corpus(tmp_path), shared.files.rejected.read_bytes()) == (records, rejected)
+    assert shared.summary | {"processed_at": ""} == alone.summary | {"processed_at": ""}
+    assert shared.summary["listed"] == 120
+
+
+def test_no_heavy_library_is_loaded(folder):
+    script = (
+        "import sys; from harvester.commands import postprocess; postprocess(sys.argv[1]);"
+        "print(*{'ftfy', 'numpy', 'onnxruntime', 'pypdfium2', 'requests'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, folder]).strip() == b""

@@ -1,0 +1,222 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester.text.header.parsing import Header, parse_header
+
+LINES = {
+    "government": "भारत सरकार",
+    "ministry": "रेल मंत्रालय",
+    "house": "लोक सभा",
+    "type": "अतारांकित प्रश्न संख्या 1215",
+    "date": "उत्तर देने की तारीख-11/02/2026",
+    "title": "छोटे स्टेशनों पर पेयजल",
+    "members": "†1215. श्री क. ख. सदस्य:\nश्रीमती ग. घ. सदस्य:",
+    "opening": "क्या रेल मंत्री यह बताने की कृपा करेंगे कि:",
+    "rest": "(क) कितने स्टेशनों पर पेयजल है?\nउत्तर\nरेल मंत्री\n(श्री च. छ. मंत्री)\n(क): सभी पर।",
+}
+EXPECTED = Header(
+    house="lok_sabha",
+    ministry="रेल मंत्रालय",
+    question_type="unstarred",
+    numbers=[1215, 1215],
+    date="2026-02-11",
+    title=LINES["title"],
+    questioners=["श्री क. ख. सदस्य", "श्रीमती ग. घ. सदस्य"],
+)
+
+
+def parsed(**changes):
+    return replace(parse_header("\n".join(filter(None, (LINES | changes).values()))), end=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        *(("government", each) for each in ("", "भारत असरकार", "मूल हिंदी में\nभारत सरकार")),
+        *(("ministry", each) for each in ("रेल मत्रालय", "रेल मंत्रात्रय", "| रेल मंत्रालय .", "")),
+        *(("house", each) for each in ("लोकसभा", "त्रोक सभा", "*****\nलोक-सभा")),
+        *(
+            ("type", each)
+            for each in (
+                "लिखित प्रश्\u200dन सं. 1215",
+                "अतारांकित प्रश्न संख्या-1215",
+                "अतारांकित प्रश्न संख्या – 1215",
+                "अतारांकित प्रश्न संख्या : †1215",
+                "अतारांकित प्रश्न सं.: 1215",
+                "अतारांकित प्रश्न संख्या. 1215",
+                "अतारांकित प्रश्न सं.1215 का उत्तर",
+                "अतारांकित प्रश्न संख्या\n1215",
+                "अतारांकित प्रश्न संख्या १२१५",
+                "अताराकित प्रश्र सख्या 12]5",
+                "भतारांकित प्रश्न संख्या 1215",
+                "अ तारांकित प्रश्न संख्या 11215",
+                "अतारंकित प्रश्न क्रमांक 1215",
+            )
+        ),
+        *(
+            ("date", each)
+            for each in (
+                "उत्तर देने की तारीख : 11.02.2026",
+                "उत्तर देने की तारीख 11-2-26",
+                "उत्तर देने की तारीख: ११.०२.२०२६",
+                "बुधवार, 11 फरवरी, 2026/22 माघ, 1947 (शक)",
+                "बुधवार, 44 फरवरी, 2026/22 माघ, 1947 (शक)",
+                "बुधवार, 1 फरवरी, 2026/22 माघ, 1947 (शक)",
+                "बुधवार, 11 फ़रवरी 2026\n22 माघ, 1947 (शक)",
+                "11 फरवरी, 2026 को पूछे जाने वाले प्रश्न का उत्तर",
+                "दिनांक 11 फखरी, 2026 को उत्तर देने के लिए",
+                "11.02.2026 को उत्तर के लिए नियत",
+                "फरवरी 11, 2026 को उत्तरार्थ",
+                "(जिसका उत्तर बुधवार, 11 फरवरी, 2026/22 माघ, 1947 (शक) को\nदिया जाना है।)",
+                "उत्तर देने की तारीख\n11.02.2026",
+            )
+        ),
+        *(
+            ("title", each)
+            for each in (
+                "विषय: छोटे स्टेशनों पर पेयजल",
+                "“छोटे स्टेशनों\nपर पेयजल”",
+                "छोटे स्टेशनों पर पेयजल\n(क)",
+            )
+        ),
+        *(
+            ("members", each)
+            for each in (
+                "1215.श्री क. ख. सदस्यः\nश्रीमती ग. घ. सदस्यः",
+                "11215. श्री क. ख. सदस्य :\nश्रीमती ग. घ. सदस्य",
+                "+1215 श्री क. ख. सदस्य: श्रीमती ग. घ. सदस्य:",
+                "71215,\nश्री क. ख. सदस्य;\nश्रीमती ग. घ. सदस्य:",
+                "१२१५. † श्री क. ख. सदस्य:\n\nश्रीमती ग. घ. सदस्य:",
+            )
+        ),
+        *(
+            ("opening", each)
+            for each in (
+                "क्या रेल मंत्री यह\nबताने की कृपा करेंगे कि:",
+                "क्या रेल\nमंत्री यह बताने की कृपा करेंगी किः",
+                "कया रेल मंत्री यह बताने की कपा करेगे कि",
+                "रेल मंत्री यह बताने की कृपा करेंगे कि:",
+                "क्या रेल मंत्री बताएंगे कि:",
+                "",
+            )
+        ),
+    ],
+)
+def test_every_printed_or_misread_form_gives_the_same_header(name, printed):
+    assert parsed(**{name: printed}) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"government": "", "ministry": "भारत सरकार रेल मंत्रालय"},
+        {"ministry": "लोक सभा", "house": "रेल मंत्रालय"},
+        {"house": "लोक सभा\n11.02.2026 के", "date": ""},
+        {"government": "दिनांक 11 फरवरी, 2026 को उत्तर दिए जाने के लिए\nभारत सरकार", "date": ""},
+        {"house": "", "type": "लोक सभा अतारांकित प्रश्न संख्या 1215"},
+        {"type": "अतारांकित प्रश्न संख्या 1215, दिनांक 11.02.2026", "date": ""},
+        {"house": "लोक सभा\nछोटे स्टेशनों पर पेयजल", "title": ""},
+    ],
+)
+def test_lines_may_be_joined_or_in_another_order(changes):
+    assert parsed(**changes) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "तारांकित प्रश्न संख्या 12",
+        "मौखिक प्रश्न सं. *12",
+        "प्रश्न संख्या *12",
+        "ताराकित प्रश्न संख्या *12\n(3वां स्थान)",
+    ],
+)
+def test_starred_questions(printed):
+    header = parsed(type=printed, members="*12. डॉ. ज. झ. सदस्य:")
+    assert (header.question_type, header.numbers) == ("starred", [12, 12])
+    assert (header.title, header.questioners) == (LINES["title"], ["डॉ. ज. झ. सदस्य"])
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "श्री अन्न को बढ़ावा",
+        "डॉ. अम्बेडकर छात्रावास",
+        "108 एम्बुलेंस सेवा",
+        "15 अगस्त, 2022 को घोषित योजनाएं",
+        "रक्षा मंत्रालय में रिक्त पद",
+        "डाक विभाग",
+        "उत्तर प्रदेश में सड़कें",
+        "प्रश्न पत्र लीक",
+        "नि:शुल्क दवाएं",
+        "‘खेलो’ और ‘पढ़ो’",
+        "लोक सभा चुनाव",
+        "5जी सेवाएं",
+        "आवेदन की अंतिम तारीख",
+        "PM-KUSUM",
+    ],
+)
+def test_a_title_may_look_like_another_line(title):
+    assert parsed(title=title) == replace(EXPECTED, title=title)
+
+
+@pytest.mark.parametrize(
+    ("printed", "ministry", "department"),
+    [
+        ("वित्त मंत्रालय\n(राजस्व विभाग)", "वित्त मंत्रालय", "राजस्व विभाग"),
+        ("वित्त मंत्रालय, राजस्व विभाग", "वित्त मंत्रालय", "राजस्व विभाग"),
+        ("परमाणु ऊर्जा विभाग", "परमाणु ऊर्जा विभाग", "परमाणु ऊर्जा विभाग"),
+        (
+            "उपभोक्ता मामले, खाद्य और सार्वजनिक\nवितरण मंत्रालय",
+            "उपभोक्ता मामले, खाद्य और सार्वजनिक वितरण मंत्रालय",
+            None,
+        ),
+        ("योग और सिद्ध (आयुष) मंत्रालय", "योग और सिद्ध (आयुष) मंत्रालय", None),
+    ],
+)
+def test_ministries_and_departments(printed, ministry, department):
+    assert parsed(ministry=printed) == replace(EXPECTED, ministry=ministry, department=department)
+
+
+def test_the_rajya_sabha():
+    assert parsed(house="राज्य सभा") == replace(EXPECTED, house="rajya_sabha")
+
+
+def test_dozens_of_members_with_any_honorific_or_none():
+    names = ["थिरु अ. सदस्य", "डॉ. (प्रो.) ब. सदस्य", "कुँवर स. सदस्य", "बिना उपाधि सदस्य"] * 10
+    assert parsed(members="1215. " + ":\n".join(names)).questioners == names
+
+
+def test_a_lost_digit_is_taken_from_the_other_printing():
+    assert parsed(type="अतारांकित प्रश्न संख्या 125").numbers == [1215, 125]
+    assert parsed(type="अतारांकित प्रश्न संख्या").numbers == [1215]
+
+
+def test_what_cannot_be_read_is_unknown():
+    assert parsed(date="उत्तर देने की तारीख-45/13/2026") == replace(EXPECTED, date=None)
+    assert parsed(title="") == replace(EXPECTED, title=None)
+    assert parsed(type="") == replace(EXPECTED, question_type=None, numbers=[1215])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "लोक सभा",
+        "लोक सभा\nसमाचार\n1. तारांकित प्रश्न\nतारांकित प्रश्न संख्या 1 से 5 के उत्तर दिए गए।",
+        "लोक सभा वाद-विवाद\nमाननीय अध्यक्ष: प्रश्न संख्या 104,\nश्री क. ख. सदस्य:",
+        "भारत सरकार\nवित्त मंत्रालय\nअधिसूचना\nनई दिल्ली, 11 फरवरी, 2026",
+    ],
+)
+def test_other_documents_have_no_header(text):
+    assert parse_header(text) is None
+
+
+@given(st.lists(st.sampled_from("\n".join(LINES.values()).split("\n")) | st.text(max_size=9)))
+def test_lines_in_any_order_break_nothing(lines):
+    text = "\n".join(lines)
+    header = parse_header(text)
+    assert header is None or 0 <= header.end <= len(text)

@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester.text.structure import find_structure
+
+QUESTION = """क्या रेल मंत्री यह बताने की कृपा करेंगे कि:
+(क) क्या नई लाइन बन रही है;
+(ख) यदि हां, तो
+उत्तर
+प्रदेश में उसकी लंबाई कितनी है; और
+(ग) यदि भाग
+(क) का उत्तर नहीं है, तो इसके क्या कारण हैं?"""
+SPEAKER = "उत्तर\nरेल मंत्रालय में राज्य मंत्री\n(श्री च. छ. सदस्य)"
+ANSWER = "(क): जी हां।\n(ख) और (ग): वह 40 किलोमीटर लंबी है।"
+
+
+def read(question=QUESTION, speaker=SPEAKER, answer=ANSWER):
+    text = f"{question}\n{speaker}\n{answer}"
+    return text, find_structure(text, 0)
+
+
+def answers(answer):
+    text, structure = read(answer=answer)
+    return [part.answer and text[slice(*part.answer)] for part in structure.parts]
+
+
+@pytest.mark.parametrize(
+    "speaker",
+    [
+        SPEAKER,
+        "\nउत्\u200dतर:\nरेल मंत्रालय में\nराज्य मंत्री\n[श्री च. छ. सदस्य]",
+        "उतर\nरेल मंत्रालय में राज्य मंत्री (श्री च. छ. सदस्य)",
+        "उत्तर रेल मंत्रालय में राज्य मंत्री\n(श्री च. छ. सदस्य",
+        "उत्तर\nश्री च. छ. सदस्य\nरेल मंत्रालय में राज्य मंत्री",
+        "उत्तर\n(श्री च. छ. सदस्य)\nरेल मंत्रालय में राज्य मंत्री",
+        "रेल मंत्रालय में राज्य मंत्री\n(श्री च. छ. सदस्य)",
+    ],
+)
+def test_question_minister_and_answer_are_parted(speaker):
+    text, structure = read(speaker=speaker)
+    assert text[slice(*structure.question)] == QUESTION
+    assert text[slice(*structure.answer)] == ANSWER
+    assert (structure.minister, structure.office) == ("श्री च. छ. सदस्य", "रेल मंत्रालय में राज्य मंत्री")
+
+
+def test_a_minister_of_many_offices():
+    office = "विज्ञान राज्य मंत्री (स्वतंत्र प्रभार)\nप्रधान मंत्री कार्यालय में राज्य मंत्री"
+    text, structure = read(speaker=f"उत्तर\n{office}\n(डॉ. (प्रो.) च. सदस्य)")
+    assert (structure.minister, structure.office) == (
+        "डॉ. (प्रो.) च. सदस्य",
+        office.replace("\n", " "),
+    )
+    assert text[slice(*structure.answer)] == ANSWER
+
+
+def test_the_answer_may_start_on_the_ministers_line():
+    text = f"{QUESTION}\nउत्तर\nरेल मंत्री (श्री च. छ. सदस्य): {ANSWER}"
+    assert text[slice(*find_structure(text, 0).answer)] == ANSWER
+
+
+def test_an_answer_without_a_minister_or_labels():
+    text, structure = read(speaker="उत्तर", answer="लाइन बन रही है।")
+    assert (structure.minister, text[slice(*structure.answer)]) == (None, "लाइन बन रही है।")
+    assert [part.answer for part in structure.parts] == [None] * 3
+
+
+def test_parts_are_matched():
+    text, structure = read()
+    assert [part.label for part in structure.parts] == ["क", "ख", "ग"]
+    assert text[slice(*structure.parts[0].question)] == "(क) क्या नई लाइन बन रही है;"
+    first, second = ANSWER.split("\n")
+    assert answers(ANSWER) == [first, second, second]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["(क) से (ग):", "(क)से(ग) :", "(क से ग)", "(क)-(ग)", "(क), (ख) एवं (ग)ः", "क. से ग.", "क) से ग):"],
+)
+def test_one_answer_to_all_parts(labels):
+    assert answers(f"{labels} जी हां।") == [f"{labels} जी हां।"] * 3
+
+
+def test_a_list_within_a_part_and_an_annexure_are_no_parts():
+    first = "(क): दो लाइनें:\n(क) पूर्वी\n(ख) पश्चिमी"
+    second = "(ख): ब्यौरा\nअनुबंध-I में है।"
+    assert answers(f"{first}\n{second}\n\nअनुबंध-I\n(ग) तालिका") == [first, second, None]
+
+
+def test_a_statement_laid_on_the_table_holds_the_answers():
+    tabled = "(क) से (ग): विवरण सभा पटल पर रख दिया गया है।\n\nप्रश्न के भाग\n(क) से (ग) के उत्तर में विवरण"
+    assert answers(f"{tabled}\n{ANSWER}") == answers(ANSWER)
+
+
+def test_misread_labels():
+    question = "(क) एक;\n(ख्र) दो;\n(7) तीन;\n(ध) चार; और\n(ड.) पांच?"
+    _, structure = read(question, answer="(क) से (3) जी हां।")
+    assert [part.label for part in structure.parts if part.answer] == [*"कखगघङ"]
+
+
+def test_labels_torn_from_their_parts_give_no_parts():
+    _, structure = read("(क)\n(ख)\nक्या लाइन बन रही है;\nवह कितनी लंबी है?")
+    assert structure.question
+    assert structure.parts == []
+
+
+def test_without_a_boundary_nothing_is_guessed():
+    assert find_structure(QUESTION, 0).question is None
+
+
+@given(
+    st.lists(
+        st.sampled_from(f"{QUESTION}\n{SPEAKER}\n{ANSWER}\n".split("\n")) | st.text(max_size=5)
+    )
+)
+def test_spans_lie_in_order_whatever_the_lines(lines):
+    text = "\n".join(lines)
+    structure = find_structure(text, 0)
+    edges = [edge for span in (structure.question, structure.answer) if span for edge in span]
+    assert edges == sorted(edges)
+    for part in structure.parts:
+        assert structure.question[0] <= part.question[0] < part.question[1] <= structure.question[1]
+        assert part.answer is None or structure.answer[0] <= part.answer[0] < part.answer[1]
