@@ -33,6 +33,8 @@ FEW_ATTEMPTS = 4
 GIVE_UP_SECONDS = 300
 SHORTEST_BACKOFF, LONGEST_BACKOFF = 0.05, 60.0
 LONGEST_PAUSE = 3600
+TURNS_GIVEN_UP = 4
+"""By all threads, after a 429."""
 NOTICEABLE_SECONDS = 5
 CONNECT_SECONDS = 15
 SLOWEST_BYTES_PER_SECOND = 2000
@@ -150,9 +152,8 @@ class Client:
             return
         if status in (HTTPStatus.GATEWAY_TIMEOUT, HTTPStatus.REQUEST_TIMEOUT):
             raise StalledError(cause)
-        if status < 500 and status not in (HTTPStatus.TOO_MANY_REQUESTS, *terms.also_retry):
-            raise RefusedError(url, status, cause)
-        if status == HTTPStatus.NOT_IMPLEMENTED:
+        is_definite = status < 500 or status == HTTPStatus.NOT_IMPLEMENTED
+        if is_definite and status not in (HTTPStatus.TOO_MANY_REQUESTS, *terms.also_retry):
             raise RefusedError(url, status, cause)
         pause = retry_after(response.headers.get("Retry-After", ""))
         if pause > LONGEST_PAUSE:
@@ -162,6 +163,8 @@ class Client:
             )
         if pause >= NOTICEABLE_SECONDS:
             log.warning("the site asks for a pause of %.0f s (%s)", pause, cause)
+        if status == HTTPStatus.TOO_MANY_REQUESTS:
+            pause = max(pause, TURNS_GIVEN_UP * self._pacer.interval)
         self._pacer.hold(pause)
         raise TransientError(cause)
 

@@ -41,7 +41,7 @@ def discover(registrar: Registrar, progress: Progress) -> bool:
         listing.save()
         raise
     if is_complete:
-        listing.finish()
+        listing.clear_progress()
     else:
         listing.save()
     if registrar.unindexed:

@@ -13,7 +13,9 @@ from harvester.text.dates import iso_date
 NAMED_HINDI = "original_bundle_filenames:hindi"
 MAY_BE_HINDI = f"({NAMED_HINDI} OR dc.language.iso:(Hindi OR hi))"
 """Also matches such names as `hindi_teachers.pdf`, so every hit is judged again here."""
-COLLECTION_FIELD = "collection_id"
+ACCESSIONED = "dc.date.accessioned"
+COLLECTION_FIELD, ACCESSION_FIELD = "collection_id", "accessioned"
+"""What a crawl keeps in `Document.extra`."""
 
 _QUESTION_TYPES = ("starred", "unstarred")
 _NUMBER = re.compile(r"(\d{1,9})(?:st|nd|rd|th)?", re.IGNORECASE)

@@ -101,11 +101,14 @@ class Listing:
 
     def begin(self, method: str) -> None:
         """Go on from `marks` if they were made by this method, else from the start."""
-        was_elsewhere = self.method != method and bool(self.marks)
+        if self.marks and self.method != method:
+            self.clear_progress()
         self.method = method
-        if was_elsewhere:
-            self.marks = []
-            self._rewrite()
+
+    def clear_progress(self) -> None:
+        """Have the next crawl go over everything, as it does after one that finished."""
+        self.marks = []
+        self._rewrite()
 
     def commit(self, mark: Mark | None = None) -> None:
         """End a step of the crawl. It reaches the disk now if that is cheap, and soon if not."""
@@ -121,11 +124,6 @@ class Listing:
             self._append()
         elif self._needs_rewrite or (self._lines and self.marks[self._saved_marks :]):
             self._rewrite()
-
-    def finish(self) -> None:
-        """A finished manifest carries no progress, so the next crawl goes over everything."""
-        self.marks = []
-        self._rewrite()
 
     def _load(self) -> None:
         for document in manifest_rows(self.path):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 
 from harvester.crawl.faults import RefusedError
+from harvester.crawl.hindi import ACCESSION_FIELD, ACCESSIONED
 from harvester.crawl.listing import Mark
 from harvester.crawl.probes import Findings, IndexMissesError
 from harvester.crawl.ranges import FEWEST_AUDITS, RANGES_PER_AUDIT
@@ -18,11 +19,11 @@ from harvester.crawl.replies import Entry, Hits
 from harvester.crawl.spans import EVERY_UUID, number
 from harvester.progress import Progress
 
-ACCESSIONED = "dc.date.accessioned"
 OLDEST_FIRST = f"{ACCESSIONED},ASC"
 ORDERS = (OLDEST_FIRST, "dc.title,ASC", f"{ACCESSIONED},DESC", "dc.date.issued,ASC", None)
 MOST_PASSES = 40
 FRUITLESS_PASSES = 5
+_AFTER_ALL_DATES = "\uffff"
 
 
 @dataclass
@@ -54,10 +55,9 @@ class PageCrawl:
         self._listing = registrar.listing
         self._findings = findings
         self._query = query
-        self._start = self._listing.marks[-1] if self._listing.marks else Mark("", 0)
+        self._start = self._resumption()
         self._frontier = _Frontier(*self._start)
-        # Only a whole pass can tell which older rows are gone, so it leaves no marks.
-        self._has_older_rows = bool(self._listing) and not self._listing.marks
+        self._awaited = self._listed_since(self._start.place)
         self._seen: set[int] = set()
         self._found = self._start.items
         self._counted = self._unshown = 0
@@ -80,9 +80,29 @@ class PageCrawl:
         self._registrar.report_hidden("the collection's items", self._counted - self._found)
         if self._query:
             self._audit()
-        if self._has_older_rows:
-            self._look_for_unseen()
+        self._look_for_unseen(_AFTER_ALL_DATES)
         return True
+
+    def _resumption(self) -> Mark:
+        """An offset is good only if nothing has come or gone before it."""
+        if self._listing.marks:
+            mark = self._listing.marks[-1]
+            if self._date_at(mark.items - 1) < mark.place <= self._date_at(mark.items):
+                return mark
+            self._listing.clear_progress()
+        return Mark("", 0)
+
+    def _date_at(self, offset: int) -> str:
+        hits = self._collection.search(self._query, page=offset, size=1, sort=OLDEST_FIRST)
+        return next((item.value(ACCESSIONED) or "" for item in hits.entries), "")
+
+    def _listed_since(self, date: str) -> list[tuple[str, str]]:
+        """Give the manifest's items with their dates of accession, the oldest last."""
+        dated = []
+        for uuid in self._listing.items_between(*EVERY_UUID.bounds):
+            accession = self._listing.rows_of(uuid)[0].extra.get(ACCESSION_FIELD)
+            dated.append((str(accession or _AFTER_ALL_DATES), uuid))
+        return sorted((each for each in dated if each[0] >= date), reverse=True)
 
     def _pass(self, order: str | None, progress: Progress, is_first: bool) -> None:
         self._counted, self._unshown = self._collection.count(self._query), 0
@@ -107,7 +127,9 @@ class PageCrawl:
                 self._frontier.meet(places[item.uuid], item)
             if self._registrar.rows_wanted == 0:
                 break
-        self._listing.commit(self._new_mark())
+        mark = Mark(self._frontier.date, self._frontier.offset)
+        self._look_for_unseen(mark.place)
+        self._listing.commit(mark if mark.items and mark not in self._listing.marks[-1:] else None)
 
     def _pages(self, order: str | None, is_first: bool) -> Iterator[tuple[range, Hits]]:
         """The first pass begins each page before a tie that the last one ended in."""
@@ -149,11 +171,6 @@ class PageCrawl:
             self._registrar.enter(item)
         return item.uuid not in self._registrar.problems
 
-    def _new_mark(self) -> Mark | None:
-        mark = Mark(self._frontier.date, self._frontier.offset)
-        is_new = mark.items and mark not in self._listing.marks[-1:]
-        return mark if is_new and not self._has_older_rows else None
-
     def _audit(self) -> None:
         size = self._findings.page_size
         pages = range(-(-self._findings.items // size))
@@ -164,9 +181,12 @@ class PageCrawl:
                     self._registrar.enter(item)
                     self._suspect_index(item.uuid)
 
-    def _look_for_unseen(self) -> None:
-        listed = self._listing.items_between(*EVERY_UUID.bounds)
-        for uuid in self._registrar.look_for(x for x in listed if number(x) not in self._seen):
+    def _look_for_unseen(self, date: str) -> None:
+        """Settle the listed items that the pages before this date should have held."""
+        due = []
+        while self._awaited and (self._awaited[-1][0] < date or date == _AFTER_ALL_DATES):
+            due.append(self._awaited.pop()[1])
+        for uuid in self._registrar.look_for(x for x in due if number(x) not in self._seen):
             self._suspect_index(uuid)
             self._registrar.unindexed.add(uuid)
 

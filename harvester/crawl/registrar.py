@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 
 from harvester.crawl.collection import Collection
 from harvester.crawl.faults import SiteError
-from harvester.crawl.hindi import COLLECTION_FIELD, describe, hindi_files, row_ids
+from harvester.crawl.hindi import (
+    ACCESSION_FIELD,
+    ACCESSIONED,
+    COLLECTION_FIELD,
+    describe,
+    hindi_files,
+    row_ids,
+)
 from harvester.crawl.listing import Listing
 from harvester.crawl.replies import Entry, Hits
 from harvester.records import Document, Problem
@@ -65,7 +72,7 @@ class Registrar:
         known = {row.id: row for row in earlier}
         for row_id, file in zip(row_ids(item.uuid, files, earlier), files, strict=True):
             row = describe(row_id, item, file, self._site.api, self.collection.name)
-            self._put(row, known.pop(row_id, None))
+            self._put(item, row, known.pop(row_id, None))
         self._drop(known.values())
         return True
 
@@ -108,10 +115,12 @@ class Registrar:
         reason = f"unlisted: the item's files cannot be read ({error.cause}); crawl again later"
         self.problems[uuid] = Problem(uuid, f"item {uuid}", reason)
 
-    def _put(self, row: Document, earlier: Document | None) -> None:
+    def _put(self, item: Entry, row: Document, earlier: Document | None) -> None:
         if earlier:
             row.listed_at, row.path, row.extra = earlier.listed_at, earlier.path, earlier.extra
         row.extra[COLLECTION_FIELD] = self.collection.uuid
+        if accessioned := item.value(ACCESSIONED):
+            row.extra[ACCESSION_FIELD] = accessioned
         if not self.listing.put(row):
             return
         if earlier is None:

@@ -46,6 +46,7 @@ def bundles(api: str, held: Item, embedded_rows: int | None) -> list[Json]:
     for serial, name in enumerate(BUNDLES, FIRST_BUNDLE_SERIAL):
         if files := bitstreams(api, held, name):
             rows.append(_object("bundle", held.part_uuid(serial), name, {"dc.title": [name]}))
+            del rows[-1]["id"]
             if embedded_rows:
                 embedded = listing("bitstreams", files, size=embedded_rows)
                 rows[-1]["_embedded"] = {"bitstreams": embedded}
