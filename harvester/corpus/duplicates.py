@@ -16,22 +16,21 @@ from harvester.text.sheet import LETTER
 HASHES = 96
 BAND = 3
 """Texts are compared if they agree in this many hashes running."""
-OPENING_WORDS = 32
+OPENING_WORDS = 30
 """In a question these hold the title, the members and the start of what is asked."""
 SAME = 0.9
 RELATED = 0.3
-"""The Jaccard similarity of two readings that have one word in three wrong between them."""
+"""Jaccard similarities. Unrelated answers of one ministry stay under 0.1."""
 EVEN = 0.45
 """The least similarity of any part, as a share of the whole's."""
 EXCERPT = 0.6
 """The least share of a shorter copy that is found in the longer."""
 
-_WORD = re.compile(f"[{LETTER}]+|[a-z]+")
+# Shorter words are grammar, which all texts share, or what OCR invents in a table's empty cells.
+_WORD = re.compile(f"[{LETTER}]{{4,}}|[a-z]{{4,}}")
 _STOCK_TEXT = """
-के की का को में से पर और एवं तथा है हैं ने भी तो कि यह इस इसके इसकी लिए या द्वारा किया किए गया गए गई
-भारत सरकार मंत्रालय विभाग लोक सभा राज्य अतारांकित तारांकित लिखित प्रश्न संख्या सं उत्तर देने तारीख दिनांक
-श्री श्रीमती डॉ क्या मंत्री बताने कृपा करेंगे किः यदि हां हाँ नहीं जी तत्संबंधी ब्यौरा कारण उठता क ख ग घ ङ च
-the of and to in for is a by on with
+भारत सरकार मंत्रालय विभाग राज्य अतारांकित तारांकित लिखित प्रश्न संख्या उत्तर देने तारीख दिनांक श्री श्रीमती
+क्या मंत्री बताने कृपा करेंगे नहीं तत्संबंधी ब्यौरा इसके कारण उठता द्वारा किया
 """
 _STOCK_WORDS = frozenset(_STOCK_TEXT.split())
 
@@ -66,7 +65,7 @@ def are_near_duplicates(one: Fingerprint, other: Fingerprint) -> bool:
     if min(opening, *map(_similarity, one.thirds, other.thirds)) >= EVEN * whole:
         return True
     shorter, longer = sorted((one.size, other.size))
-    is_cut_short = shorter < 0.8 * longer and opening >= RELATED
+    is_cut_short = shorter < 0.8 * longer and opening >= EVEN
     return is_cut_short and whole >= EXCERPT * shorter / longer
 
 
