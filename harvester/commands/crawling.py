@@ -30,7 +30,7 @@ class CrawlResult:
     """False if the crawl stopped at its limit."""
     changes: Changes = field(default_factory=Changes)
     problems: list[Problem] = field(default_factory=list)
-    """Items that the site counts but would not show."""
+    """Items that the site counts but would not show, or has but does not count."""
 
 
 def crawl(

@@ -43,15 +43,20 @@ class Collection:
         return self.site.search(self._parameters(query, **paging))
 
     def search_with_files(self, query: str, *, may_stall: bool = False, **paging: object) -> Hits:
-        """With `may_stall`, raise StalledError at once, so that the caller can ask for less."""
+        """With `may_stall`, a second stall is raised, so that the caller can ask for less."""
+        stalls = set()
+
+        def is_too_slow(error: TransientError) -> bool:
+            if isinstance(error, StalledError):
+                stalls.add(error)
+            return may_stall and len(stalls) > 1
+
         parameters = self._parameters(query, **paging)
-        terms = replace(
-            SEARCH_WITH_FILES, is_final=lambda error: may_stall and isinstance(error, StalledError)
-        )
+        terms = replace(SEARCH_WITH_FILES, is_final=is_too_slow)
         try:
             return self.site.search({**parameters, **WITH_FILES}, terms)
         except GaveUpError as error:
-            if terms.is_final(error.last):
+            if is_too_slow(error.last):
                 raise StalledError(error.cause) from None
         # One broken item can fail every reply that embeds its files.
         return self.site.search(parameters, replace(SEARCH, attempts=FEW_ATTEMPTS))

@@ -44,11 +44,6 @@ def discover(registrar: Registrar, progress: Progress) -> bool:
         listing.clear_progress()
     else:
         listing.save()
-    if registrar.unindexed:
-        log.warning(
-            "%d listed items are missing from the site's search but still exist, and are kept",
-            len(registrar.unindexed),
-        )
     return is_complete
 
 

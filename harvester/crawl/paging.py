@@ -108,7 +108,8 @@ class PageCrawl:
         self._counted, self._unshown = self._collection.count(self._query), 0
         self._has_shrunk = False
         label = "Listing" if is_first else "Listing again"
-        progress.start(label, self._counted - (self._found if is_first else 0), "items")
+        left = self._counted - (self._found if is_first else 0)
+        progress.start(label, self._registrar.items_to_expect(left), "items")
         for offsets, hits in self._pages(order, is_first):
             found_before = self._found
             self._enter_page(offsets, hits, is_first)
@@ -188,7 +189,7 @@ class PageCrawl:
             due.append(self._awaited.pop()[1])
         for uuid in self._registrar.look_for(x for x in due if number(x) not in self._seen):
             self._suspect_index(uuid)
-            self._registrar.unindexed.add(uuid)
+            self._registrar.report_unindexed(uuid)
 
     def _suspect_index(self, uuid: str) -> None:
         if self._query:

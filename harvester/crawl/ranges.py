@@ -47,7 +47,7 @@ class RangeCrawl:
         """Tell whether the crawl reached its end, rather than its limit."""
         done = sum(tally.items for tally in self._tallies)
         low = self._tallies[-1].span.high + 1 if self._tallies else 0
-        progress.start("Listing", max(self._expected - done, 0), "items")
+        progress.start("Listing", self._registrar.items_to_expect(self._expected - done), "items")
         if wanted := self._registrar.rows_wanted:
             self._walker.aim = min(self._walker.aim, 1.5 * wanted + 5)
         for span, hits in self._walker.walk(Span(low, SPACE - 1)):
@@ -77,7 +77,7 @@ class RangeCrawl:
         absent = [uuid for uuid in self._listing.items_between(*span.bounds) if uuid not in given]
         for uuid in self._registrar.look_for(absent):
             self._check_index_has(uuid)
-            self._registrar.unindexed.add(uuid)
+            self._registrar.report_unindexed(uuid)
         return _Tally(span, read), given
 
     def _audit(self, span: Span, given: set[str]) -> None:

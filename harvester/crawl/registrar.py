@@ -39,8 +39,6 @@ class Registrar:
         self.limit = limit
         self.changes = Changes()
         self.problems: dict[str, Problem] = {}
-        self.unindexed: set[str] = set()
-        """Listed items that the site still has, though its search no longer gives them."""
         self._site = collection.site
 
     @property
@@ -60,6 +58,10 @@ class Registrar:
 
     def has_hindi(self, item: Entry) -> bool:
         return self._complete(item) and bool(hindi_files(item))
+
+    def items_to_expect(self, left: int) -> int | None:
+        """For the progress meter. Nobody knows how many it takes to reach a limit."""
+        return max(left, 0) if self.limit is None else None
 
     def enter(self, item: Entry) -> bool:
         """Bring the item's rows up to date. Tell whether its files could be read."""
@@ -99,6 +101,11 @@ class Registrar:
         if count > 0:
             reason = f"unlisted: the search counts {count:,} more than it shows; crawl again later"
             self.problems[where] = Problem(where, where, reason)
+
+    def report_unindexed(self, uuid: str) -> None:
+        """An index that has lost a known item may have lost new ones too."""
+        reason = "kept: the site has it, but its search does not, and may lack others; crawl later"
+        self.problems[uuid] = Problem(uuid, f"item {uuid}", reason)
 
     def _complete(self, item: Entry) -> bool:
         if item.files is None:
