@@ -1,0 +1,27 @@
+from contextlib import ExitStack
+
+import pytest
+
+from harvester.crawl import client
+from tools.dspace.server import Server
+from tools.dspace.switches import Switches
+
+
+@pytest.fixture(autouse=True)
+def brisk(monkeypatch):
+    """Retry without waiting, and reach loopback without a proxy."""
+    monkeypatch.setattr(client, "LONGEST_BACKOFF", 0)
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as servers:
+
+        def start(*shelves, **switches):
+            switches = Switches(**{"stall_seconds": 0.01, **switches})
+            return servers.enter_context(Server(*shelves, switches=switches))
+
+        yield start

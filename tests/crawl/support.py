@@ -1,0 +1,82 @@
+"""Every crawl here is given the address of a server on loopback."""
+
+import subprocess
+import threading
+
+import orjson
+
+from harvester import commands
+from harvester.sources import DEFAULT_SOURCE
+from tests.support import HARVESTER, read_rows
+from tools.dspace.catalogue import File, blank_pdf
+
+RATE = 100_000
+
+
+def crawl(server, workdir, **options):
+    return commands.crawl(workdir, url=server.url, rate=RATE, **options)
+
+
+def download(workdir, **options):
+    return commands.download(workdir, rate=RATE, **options)
+
+
+def pdf(name, **options):
+    return File(name, blank_pdf(name), **options)
+
+
+def manifest(workdir):
+    return workdir / "manifests" / f"{DEFAULT_SOURCE}.jsonl"
+
+
+def rows(workdir):
+    return read_rows(manifest(workdir))
+
+
+def write_rows(workdir, new_rows):
+    manifest(workdir).write_bytes(b"".join(orjson.dumps(row) + b"\n" for row in new_rows))
+
+
+def assert_exact(workdir, shelf):
+    listed = rows(workdir)
+    wanted = sorted((uuid, file.size_and_md5[1]) for uuid, file in shelf.hindi_pdfs().items())
+    assert sorted((row["bitstream_id"], row["md5"]) for row in listed) == wanted
+    assert len({row["id"] for row in listed}) == len(listed)
+
+
+def hindi_items(shelf):
+    """Those that were generated, by UUID."""
+    items = filter(None, map(shelf.item, shelf.generated_hindi))
+    return sorted(items, key=lambda item: item.uuid)
+
+
+def after(server, searches, action):
+    """Call `action` before answering each request that follows so many more searches."""
+    due = server.searches + searches
+    server.on_request = lambda _: action() if server.searches > due else None
+
+
+def signalled(server, is_due, number, *arguments):
+    """Run the command, and signal it while it waits for a reply that never comes."""
+    server.switches.stall_seconds, before = 60, server.switches.stall_seconds
+    server.switches.faults = tuple(set(server.switches.faults) - {"stall"})
+    due = threading.Event()
+
+    def stall_when_due(request):
+        if due.is_set() or is_due(request):
+            due.set()
+            return "stall"
+        return None
+
+    server.on_request = stall_when_due
+    command = [*HARVESTER, *map(str, arguments), "--rate", str(RATE)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            assert due.wait(120)
+            process.send_signal(number)
+            complaint = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    server.on_request = lambda _: None
+    server.switches.stall_seconds = before
+    return process.returncode, complaint
