@@ -21,7 +21,7 @@ def read_fields(path: Path) -> list[str]:
     if not path.exists():
         raise HarvesterError(f"there is no benchmark file {path}")
     try:
-        return list(_strings(_content(path)))
+        return [field.strip() for field in _strings(_content(path))]
     except UnicodeDecodeError:
         raise HarvesterError(
             f"the benchmark {path} is not UTF-8 text; save it as text, TSV, CSV or JSONL in UTF-8,"
@@ -45,21 +45,22 @@ def _content(path: Path) -> object:
             return orjson.loads(text)
         except orjson.JSONDecodeError:  # `datasets` writes JSON lines to `.json` too.
             return list(read_rows(path))
-    lines = text.split("\n")
+    lines = text.splitlines(keepends=True)
     return _csv_rows(lines) if suffix == ".csv" else [line.split("\t") for line in lines]
 
 
 def _csv_rows(lines: list[str]) -> list[list[str]]:
-    """Take the delimiter that gives most rows one width. If none does, there is one column."""
-    lines = [f"{line}\n" for line in lines if line.strip()]
-    best, most_agreeing = [[line] for line in lines], 0.8 * len(lines)
-    for delimiter in CSV_DELIMITERS:
-        rows = list(csv.reader(lines, delimiter=delimiter))
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        agreeing = max(widths.values(), default=0) * len(lines) / max(1, len(rows))
-        if agreeing > most_agreeing:
-            best, most_agreeing = rows, agreeing
-    return best
+    """Take the delimiter that gives most rows one width."""
+    tables = {each: list(csv.reader(lines, delimiter=each)) for each in CSV_DELIMITERS}
+    delimiter = max(tables, key=lambda each: _agreeing_rows(tables[each]))
+    rows = tables[delimiter]
+    # A space after the delimiter may mean one column of sentences that nobody quoted.
+    spaced = (row for row in rows if any(cell.startswith(" ") for cell in row[1:]))
+    return rows + [[delimiter.join(row)] for row in spaced]
+
+
+def _agreeing_rows(rows: list[list[str]]) -> int:
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -111,7 +111,7 @@ def boundaries(pair: Pair) -> str | None:
 
 def language(pair: Pair) -> str | None:
     # Only whole words count: the label (च) and the initial र. are no signs of another language.
-    words = [word.rstrip(",;।?") for word in pair.hindi.split()]
+    words = [word.rstrip(",;।?") for word in pair.hindi.removesuffix(".").split()]
     votes = Counter(_LANGUAGE_OF[word] for word in words if word in _LANGUAGE_OF)
     if not votes:
         return "no Hindi function word" if len(words) >= WORDS_THAT_SHOW_A_LANGUAGE else None

@@ -48,14 +48,16 @@ _NEVER_LAST = _words(
     "of the a an and or to in for on by with from at as under is are be has have that which"
     " का की के को में से पर ने और या तथा एवं व द्वारा लिए तहत"
 )
-_REFERS_TO_A_LABEL = _words("part parts para clause section sub-section to भाग पैरा खंड धारा से")
+_REFERS_TO_A_LABEL = _words(
+    "part parts para clause section sub-section annexure phase class to भाग पैरा खंड धारा से"
+)
 _TITLES = _words(
-    "shri sh smt sushri km kum dr prof adv mr mrs ms st lt col gen maj capt brig hon rs re"
+    "shri sh smt sushri kum dr prof adv mr mrs ms st lt col gen maj capt brig hon rs re"
     " viz vs approx i.e e.g w.e.f w.r.t"
 )
 _SHORTENED = _words(
     "no nos sl sr govt deptt dept ltd pvt co corp inc dist distt sec art vol fig ref para ch cr"
-    " sq kg mt hrs jr retd jan feb mar apr jun jul aug sep sept oct nov dec"
+    " sq km kg mt hrs jr retd jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 _OPENERS = _words(
     "The This These That Those There It Its They In As At For Under During With To An All Some"
@@ -105,7 +107,7 @@ def _starts_block(line: str, pieces: list[str], follows_short: bool, is_enumerat
     before = pieces[-1]
     last_word = before.rpartition(" ")[2]
     is_closed = bool(_CLOSED.search(before[-_LOOK_BACK:]))
-    if last_word[-1] == "." and last_word[:-1].lower() in _TITLES:
+    if last_word.lower().removesuffix(".") in _TITLES:
         return False
     if _DASH.match(line):
         return follows_short or is_closed or bool(_DASH.match(pieces[0]))

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-import harvester
 from harvester.align.aligner import align_sentences
 from harvester.align.benchmarks import Benchmarks
 from harvester.align.embedding import Vectors, plain_embedder
 from harvester.align.models import DEFAULT_MODEL, Model, find_model
 from harvester.align.release import write_pairs
 from harvester.align.twins import Aligned, Texts, load_texts
+from harvester.commands import align
 from harvester.records import Document
 from harvester.store.inventory import Inventory
 from harvester.store.jsonl import Row, json_line, read_rows
@@ -99,7 +99,7 @@ def compare(source: Workdir, model: Model, scratch: Path) -> list[Row]:
 
     others = [*documents[1:], documents[0]]
     shuffled = [replace(one, twin=other.twin) for one, other in zip(documents, others, strict=True)]
-    result = harvester.align(_view(source, scratch / "shuffled", shuffled), model=model.folder)
+    result = align(_view(source, scratch / "shuffled", shuffled), model=model.folder)
     mixed = [Texts(texts[at - 1].hindi, each.english) for at, each in enumerate(texts)]
     by_content = plain.pairs(scratch / "mixed", documents, mixed)
     print(f"shuffled twins: {result.pairs} pairs; {len(by_content)} if headers are not compared")

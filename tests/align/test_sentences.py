@@ -1,0 +1,92 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester.text.sentences import split_sentences
+
+ENGLISH = [
+    "Dr. A. K. Rao and Shri B. Sen sanctioned Rs. 41.75 crore vide letter No. 12 of 1.4.2025.",
+    "The work was given to M/s Setu Pvt. Ltd. in U.P. and M.P. w.e.f. April, 2025.",
+    "It covers roads, bridges, etc. in every district of the State, i.e. 75 of them.",
+    "The list of the villages that have been covered by it so far is placed at Annexure I.",
+    "Grants are paid to the districts under the scheme twice in the course of each year.",
+    "Is the bridge at the head of the valley now open to traffic in both directions?",
+]
+HINDI = [
+    "डॉ. ए. के. राव ने दिनांक 1.4.2025 के पत्र सं. 12 द्वारा 41.75 करोड़ रु. स्वीकृत किए हैं।",
+    "अब तक इस योजना में शामिल किए गए सभी गांवों की जिला-वार सूची अनुबंध-। में दी गई है।",
+    "इस योजना का लक्ष्य अगले तीन वर्षों में पहाड़ी जिलों में 500 नए पुल बनाना है.",
+    "क्या घाटी के सिरे पर बना नया पुल अब दोनों ओर के यातायात हेतु खुला है?",
+]
+
+
+@pytest.mark.parametrize("sentences", [ENGLISH, HINDI], ids=["english", "hindi"])
+@given(width=st.integers(45, 130), page_lines=st.integers(1, 5))
+def test_sentences_survive_any_wrapping_and_page_breaks(sentences, width, page_lines):
+    lines = textwrap.wrap(" ".join(sentences), width, break_on_hyphens=False)
+    pages = ["\n".join(lines[at : at + page_lines]) for at in range(0, len(lines), page_lines)]
+    assert split_sentences("\n\n".join(pages)) == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(a) whether it is so; and\n(b) if so, why?", ["whether it is so;", "if so, why?"]),
+        ("(क) क्या ऐसा है; और\n(ङ.) तो क्यों?", ["क्या ऐसा है;", "तो क्यों?"]),
+        ("(a) to (c): Yes. (d) & (e): No, Sir.", ["Yes.", "No, Sir."]),
+        ("(क) से (ग): जी हां।यह सच है।", ["जी हां।", "यह सच है।"]),
+        ("(ग)\nयह सच है।", ["यह सच है।"]),
+        (
+            "Steps:\ni. New roads\n• New wells\n2) New schools",
+            ["Steps:", "New roads", "New wells", "New schools"],
+        ),
+        ("Wells in Bihar\n†2540. Shri A. Member:", ["Wells in Bihar", "Shri A. Member:"]),
+        ("It was built in U.P. The cost was low.", ["It was built in U.P.", "The cost was low."]),
+        ("He said “Build it.” It was built.", ["He said “Build it.”", "It was built."]),
+        (
+            "It is open to all post-\ngraduate students.",
+            ["It is open to all post-graduate students."],
+        ),
+        ("", []),
+    ],
+)
+def test_labels_headings_and_stops(text, expected):
+    assert split_sentences(text) == expected
+
+
+def test_each_line_of_a_header_stands_alone():
+    lines = [
+        "MINISTRY OF ROAD TRANSPORT AND HIGHWAYS",
+        "TO BE ANSWERED ON 2 FEBRUARY 2026",
+        "Bridges in the Hill Districts of Assam",
+        *ENGLISH[:2],
+    ]
+    assert split_sentences("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The details that were asked for are given in the reply to part\n(b) of the question.",
+        "The scheme pays for (i) the building of roads in the hill districts and\n(ii) repairs.",
+        "Students of any district may apply for a loan under the scheme named PM\n– Setu at once.",
+        "पोर्टल [URL] पर सड़क\nनिर्माण कार्यों की जिला-वार सूची हर महीने प्रकाशित की जाती है।",
+    ],
+)
+def test_what_only_looks_like_a_break(text):
+    assert split_sentences(text) == [text.replace("\n", " ")]
+
+
+@given(st.text("aB कि।.?;:()-•1†\n"))
+def test_any_text_gives_trimmed_sentences_and_invents_nothing(text):
+    sentences = split_sentences(text)
+    assert all(each and each == each.strip() and "\n" not in each for each in sentences)
+    remaining = iter(text)
+    assert all(letter in remaining for letter in "".join(sentences).replace(" ", ""))
+
+
+@pytest.mark.parametrize("piece", [".", "(a) ", "a.", "word\n", "रु. ", "1"])
+def test_endless_repeats_finish(piece):
+    assert len(split_sentences(piece * 50_000)) <= 1
