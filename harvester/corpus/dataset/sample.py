@@ -11,7 +11,7 @@ from harvester.corpus.dataset.splits import draw
 from harvester.store.jsonl import Row
 
 ROWS = 100
-CELL_CHARACTERS = 2000
+CELL_CHARACTERS = 1000
 
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _MISREAD = re.compile(r"[\ufeff\u200b-\u200f\"]*[=+\-@]|\d{12,}$|\d+e\d+$")

@@ -12,7 +12,7 @@ from harvester.corpus.report.comparison import Comparison
 from harvester.corpus.report.exhibits import DOUBTFUL_BELOW, Exhibit
 from harvester.corpus.report.plots import confidence_plot, year_plot
 from harvester.corpus.report.survey import Survey
-from harvester.corpus.summary import Summary
+from harvester.corpus.summary import BANDS, Summary
 
 CLIPPED_CHARACTERS = 160
 
@@ -43,6 +43,7 @@ def render_report(
         summary=summary,
         threshold=threshold,
         confidences=confidence_plot(survey.confidences, threshold),
+        bands=BANDS,
         years=year_plot(survey.coverage.years),
         exhibits=exhibits,
         doubtful_below=DOUBTFUL_BELOW,
