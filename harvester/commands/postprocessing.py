@@ -79,6 +79,10 @@ def postprocess(
     documents = _in_listed_order(chosen_documents(folder, selection))
     inventory = Inventory(folder)
     _spare_existing_corpus(files.documents, inventory, documents)
+    if selection != EVERYTHING and output is None and files.documents.exists():
+        log.warning(
+            "only the chosen documents are kept; postprocess without a selection restores all"
+        )
 
     summary = empty_summary(recipe, engine, _spelt_out(selection))
     remove_abandoned_drafts(files.documents.parent)

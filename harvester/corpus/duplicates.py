@@ -40,6 +40,7 @@ class Fingerprint(NamedTuple):
 
     whole: bytes
     opening: bytes
+    """Of single words: in so few, one error would spoil too many pairs."""
     thirds: tuple[bytes, ...]
     size: int
     """Distinct pairs of words."""
@@ -53,7 +54,7 @@ def fingerprint(text: str) -> Fingerprint | None:
         return None
     cuts = [len(pairs) * third // 3 for third in range(4)]
     thirds = tuple(_signature(pairs[start:end]) for start, end in pairwise(cuts))
-    opening = _signature(pairs[:OPENING_WORDS])
+    opening = _signature(words[:OPENING_WORDS])
     return Fingerprint(_signature(pairs), opening, thirds, len(set(pairs)))
 
 
@@ -121,9 +122,9 @@ class Groups:
         return number
 
 
-def _signature(pairs: Sequence[str]) -> bytes:
+def _signature(tokens: Sequence[str]) -> bytes:
     minhash = RMinHash(HASHES, 0)
-    minhash.update(pairs)
+    minhash.update(tokens)
     return bytes([value & 0xFF for value in minhash.digest()])
 
 

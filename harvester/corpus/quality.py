@@ -12,12 +12,17 @@ MIN_CONFIDENCE = 70.0
 MIN_BYTES = 100
 MIN_HINDI_SHARE = 0.1
 """Of the words that are not numbers. A debate held mostly in English still has more."""
+GRAMMAR_SHARE = 0.2
+"""Of the words of Hindi prose, those in `_GRAMMAR`."""
+MAX_SOUP_SHARE = 0.15
 MAX_UNREAD_INK = 0.1
 DAMAGED_ROWS = 3
 """Where OCR took this many rows' borders for marks, it has also lost or invented cells."""
 PAGES_NAMED = 20
 
 _HINDI_WORD = re.compile(rf"(?<!\S)\W?[{LETTER}]{{2,}}[^\w\s]{{0,2}}(?!\S)")
+_SOUP = re.compile(r"[०-९][^\s०-९.,\-/)]|[^\s०-९.,\-/(][०-९]")
+_GRAMMAR = frozenset(("के", "की", "में", "हैं", "है।", "और", "से", "लिए", "किया", "एवं", "तथा"))
 _NUMBER = re.compile(r"(?<!\S)[0-9.,\-/%()]+(?!\S)")
 
 
@@ -80,8 +85,12 @@ def _hindi_share(text: str) -> float:
     """Exact only where it matters: plain Hindi shows at once by its commonest word."""
     if text.count(" के ") > 0.015 * text.count(" "):
         return 1.0
-    words = len(text.split()) - len(_NUMBER.findall(text))
-    return len(_HINDI_WORD.findall(text)) / max(1, words)
+    tokens = text.split()
+    words = max(1, len(tokens) - len(_NUMBER.findall(text)))
+    if sum(1 for token in tokens if _SOUP.search(token)) > MAX_SOUP_SHARE * words:
+        # OCR without Latin letters reads English as digits mixed with what looks like Hindi.
+        return sum(token in _GRAMMAR for token in tokens) / words / GRAMMAR_SHARE
+    return len(_HINDI_WORD.findall(text)) / words
 
 
 def _pages(names: Sequence[str], most: int = PAGES_NAMED) -> str:

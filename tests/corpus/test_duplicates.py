@@ -26,7 +26,7 @@ def worn(lines, share, seed=0):
     ]
 
 
-@pytest.mark.parametrize("share", [0.02, 0.1, 0.15])
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.18])
 def test_worn_readings_join_their_own_answers(share):
     clean = [answer(seed) for seed in range(30)]
     readings = [worn(lines, share, seed) for seed, lines in enumerate(clean)]

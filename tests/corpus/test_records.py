@@ -104,7 +104,7 @@ def test_the_catalogue_speaks_where_the_header_is_silent(record):
     [
         ([["लोक सभा"]], "low_text", "low_text: 19 bytes, under 100"),
         ([ENGLISH], "not_hindi", "not_hindi: 0% of the words are Hindi"),
-        ([["(0५७॥॥0शा 0०] ॥09 ५४३५ 0९९7 890//॥ 4५७2 ॥6"] * 4], "not_hindi", "not_hindi: 0%"),
+        ([["(0५७॥॥0शा जाय एफ ५४३५ गाल 0९९7 रिजाश 4५७2 पता"] * 4], "not_hindi", "not_hindi: 0%"),
         ([[*ENGLISH, *prose(0, 12)]], "ok", ""),
         ([[f"{row} गोवा " + "1,234 " * 20 for row in range(9)]], "ok", ""),
         ([page(*prose(0, 60), confidence=69.5)], "low_confidence", "low_confidence: mean 69.5"),

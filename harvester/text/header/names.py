@@ -21,6 +21,7 @@ _NUMBERED = re.compile(
     rf"[^{LETTER}\d]{{0,4}}(?:[{LETTER}]{{1,2}} ?)?(\d{{1,6}})(?![./\-]?\d)[^{LETTER}A-Za-z]{{0,4}}"
 )
 _COLON = re.compile(r"[:ः]\W{0,3}$")
+_ASKS = re.compile("^क्?या | मंत्री(?:$| यह)")
 _SEPARATOR = re.compile(rf"[:;]|ः(?![{LETTER}])|(?:,| और| एवं) (?=श्री|सुश्री|डॉ)")
 _NAME = re.compile(rf"[{LETTER}A-Za-z].*[{LETTER}A-Za-z.)]")
 
@@ -41,7 +42,7 @@ def read_members(lines: Sequence[str], *, are_all_members: bool) -> tuple[str, l
     names = split_names(lines[0][numbered.end() if numbered else 0 :])
     for line in lines[1:]:
         is_member = _STARTS_WITH_HONORIFIC.match(line) or _COLON.search(line)
-        if line.startswith("क्या ") or (names and not is_member and not are_all_members):
+        if _ASKS.search(line) or (names and not is_member and not are_all_members):
             break
         names += split_names(line)
     return numbered[1] if numbered else "", names

@@ -38,6 +38,7 @@ _DATE_WORDS = re.compile(
 )
 
 _IN_DIGITS = re.compile(r"(?<!\d)(\d\d?) ?[./\-–,] ?(\d\d?) ?[./\-–,] ?(\d{4}|\d\d)(?!\d)")
+_ONE_DOT_LOST = re.compile(r"(?<![\d.])(?=\d*\.\d)(\d\d)\.?(\d\d)\.?(\d{4})(?!\d)")
 _IN_WORDS = re.compile(
     rf"(?<!\d)(\d\d?)(?:st|nd|rd|th)?[ ,.\-]{{0,3}}"
     rf"([{LETTER}a-z]{{2,12}})[ ,.\-]{{0,3}}(\d{{4}})(?!\d)"
@@ -91,7 +92,7 @@ def _printed_dates(text: str) -> list[_Printed]:
     text = mend_digits(text).replace("़", "").lower()
     in_digits = [
         _Printed(False, int(year), int(month), int(day))
-        for day, month, year in _IN_DIGITS.findall(text)
+        for day, month, year in _IN_DIGITS.findall(text) or _ONE_DOT_LOST.findall(text)
     ]
     in_words = _IN_WORDS.findall(text) or [
         (day, word, year) for word, day, year in _MONTH_FIRST.findall(text)
