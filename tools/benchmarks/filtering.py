@@ -1,6 +1,6 @@
 """`filter` against a plain regex-and-set loop, on one core; and its memory at Sangraha's size.
 
-    python -m tools.benchmarks.filtering PROSE [--documents N] [--political SHARE]
+    python -m tools.benchmarks.filtering PROSE [--documents N] [--political SHARE] [--runs N]
 
 PROSE is Hindi text with a sentence on each line, from which documents of Sangraha's mean size are
 put together.
@@ -25,7 +25,6 @@ from tools.benchmarks.measure import Usage, measure
 
 SANGRAHA_DOCUMENTS = 17_000_000
 DOCUMENT_BYTES = 97e9 / SANGRAHA_DOCUMENTS
-RUNS = 3
 
 
 def documents(prose: Path, count: int, political_share: float) -> Iterator[str]:
@@ -51,11 +50,11 @@ def write_inputs(prose: Path, count: int, political_share: float, folder: Path) 
     pq.write_table(pa.table({"text": texts}), folder / "texts.parquet", row_group_size=10_000)
 
 
-def compare(path: Path) -> None:
+def compare(path: Path, runs: int) -> None:
     expected = path.with_name("plain.parquet")
     plain: list[Usage] = []
     ours: list[Usage] = []
-    for run in range(RUNS):
+    for run in range(runs):
         workdir = path.with_name(f"{path.name}-{run}")
         plain.append(_python("-m", "tools.benchmarks.filtering_plain", path, expected))
         ours.append(_python("-m", "harvester", "filter", path, "--workers", "1", "-w", workdir))
@@ -103,14 +102,15 @@ def main() -> None:
     parser.add_argument("prose", type=Path)
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--political", type=float, default=0.1, help="share of such documents")
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         _in_a_child(write_inputs, arguments.prose, arguments.documents, arguments.political, folder)
         size = (folder / "texts.jsonl").stat().st_size
-        print(f"{arguments.documents:,} documents, {size / 1e6:,.0f} MB; best of {RUNS} runs")
-        compare(folder / "texts.jsonl")
-        compare(folder / "texts.parquet")
+        print(f"{arguments.documents:,} documents, {size / 1e6:,.0f} MB; best of {arguments.runs}")
+        compare(folder / "texts.jsonl", arguments.runs)
+        compare(folder / "texts.parquet", arguments.runs)
     memory_at_full_size()
 
 

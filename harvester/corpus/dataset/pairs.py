@@ -11,8 +11,6 @@ from harvester.corpus.stored import checked_rows, read_object
 from harvester.store.jsonl import Row
 from harvester.store.workdir import Workdir
 
-SUMMARY = "pairs_summary.json"
-
 
 class Pair(TypedDict):
     id: Annotated[str, "A 64-bit hash of the normalised pair, in hexadecimal"]
@@ -40,7 +38,7 @@ class Pairs(Table):
         self.path = workdir.pairs
         self._licence = licence
         keys = {"model", "min_score", "benchmarks", "sources"}
-        self._summary = read_object(workdir.corpus / SUMMARY, keys, written_by="align")
+        self._summary = read_object(workdir.pairs_summary, keys, written_by="align")
 
     def rows(self) -> Iterator[tuple[Row, int]]:
         self._tiers: Counter[str] = Counter()
