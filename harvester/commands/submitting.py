@@ -5,7 +5,7 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from harvester.align.models import DEFAULT_MODEL
 from harvester.cluster.jobs import Step
@@ -14,12 +14,14 @@ from harvester.cluster.site import SiteChoices, load_site, remember
 from harvester.cluster.submission import Cluster, Request
 from harvester.commands.aligning import prepare
 from harvester.commands.choosing import chosen_documents, selection_for_corpus
+from harvester.commands.postprocessing import check_options
 from harvester.errors import HarvesterError
 from harvester.ocr.plan import Goal, plan, unopened
 from harvester.records import Document
 from harvester.store.atomic import whole_file
 from harvester.store.inventory import Inventory, loading_in_bulk
 from harvester.store.workdir import StrPath, Workdir
+from harvester.work.cores import worker_count
 from harvester.work.selection import EVERYTHING, Selection
 
 log = logging.getLogger(__name__)
@@ -57,23 +59,24 @@ def submit(
     `walltime`, `throttle`, `extra` and `scheduler`, and are remembered once a job is accepted.
     """
     goal = Goal(engine, refresh, retry_failed)
-    order = _Order(Workdir(workdir), selection, choices, dry_run)
-    shared = {"engine": engine, "workers": workers}
-    reading = shared | asdict(goal) | {"page_seconds": page_seconds}
-    writing = shared | {
+    writing: dict[str, Any] = {
+        "engine": engine,
         "min_confidence": min_confidence,
         "min_bytes": min_bytes,
-        "skip_rule": skip_rules if isinstance(skip_rules, str) else list(skip_rules),
         "patterns": _absolute(patterns),
         "output": _absolute(output),
     }
+    writing = {name: value for name, value in writing.items() if value is not None}
+    check_options(workdir, skip_rules=skip_rules, **writing)
+    order = _Order(Workdir(workdir), selection, workers, choices, dry_run)
     if not _has_work(order.workdir, order.documents, goal):
         return SubmitResult(order.cluster.scheduler.name)
+
+    reading = asdict(goal) | {"page_seconds": page_seconds} | order.choosing
+    writing["skip_rule"] = [skip_rules] if isinstance(skip_rules, str) else list(skip_rules)
     if output is not None or selection_for_corpus(order.workdir, selection) == selection:
         writing |= order.choosing
-    return order.send(
-        Step("ocr", "ocr", reading | order.choosing), Step("post", "postprocess", writing)
-    )
+    return order.send(Step("ocr", "ocr", reading), Step("post", "postprocess", writing))
 
 
 def submit_align(
@@ -91,7 +94,7 @@ def submit_align(
 
     The model is fetched here, where there is internet. The array waits for a queued `ocr` array.
     """
-    order = _Order(Workdir(workdir), selection, choices, dry_run)
+    order = _Order(Workdir(workdir), selection, workers, choices, dry_run)
     if not any(document.twin for document in order.documents):
         raise HarvesterError("no chosen document has an English twin, so there is nothing to align")
     if not dry_run:
@@ -99,7 +102,6 @@ def submit_align(
     options = order.choosing | {
         "model": _absolute(model) if Path(model).expanduser().is_dir() else model,
         "device": device,
-        "workers": workers,
     }
     last = Step("pairs", "align", options | {"benchmark": list(map(_absolute, benchmarks))})
     return order.send(Step("align", "align", options), last, after=order.cluster.queued("ocr"))
@@ -109,9 +111,15 @@ class _Order:
     """Which documents are to be worked on, and where."""
 
     def __init__(
-        self, workdir: Workdir, selection: Selection, choices: SiteChoices, dry_run: bool
+        self,
+        workdir: Workdir,
+        selection: Selection,
+        workers: int | None,
+        choices: SiteChoices,
+        dry_run: bool,
     ) -> None:
         self.workdir, self._choices, self._dry_run = workdir, choices, dry_run
+        self._workers = None if workers is None else worker_count(workers)
         site = load_site(workdir, choices)
         self.documents = chosen_documents(workdir, selection)
         if not self.documents:
@@ -137,7 +145,10 @@ class _Order:
         cluster = self.cluster
         if queued := cluster.queued(array.name):
             return SubmitResult(cluster.scheduler.name, still_queued=queued.id)
-        steps = [replace(array, shards=cluster.site.jobs), last]
+        steps = [
+            replace(step, options={**step.options, "workers": self._workers})
+            for step in (replace(array, shards=cluster.site.jobs), last)
+        ]
         if self._dry_run:
             return SubmitResult(cluster.scheduler.name, cluster.rehearse(steps, after))
         if self._frozen:
