@@ -1,6 +1,7 @@
 """The tests that an aligned pair must pass. Each gives the reason to reject it, or None."""
 
 import html
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,10 +14,8 @@ from harvester.text.sentences import split_sentences
 
 FEWEST_ENGLISH_WORDS = 4
 MOST_SENTENCES = 3
-MOST_IMBALANCE = 1.6
-"""The ratio of the sides' lengths, either way."""
-IMBALANCE_SLACK = 20
-"""Characters added to both lengths, as the ratio of short texts swings widely."""
+MOST_IMBALANCE = 4
+"""Lengths may differ by this many square roots of their mean: 40 characters in 100, 80 in 400."""
 LONGEST_RUN = 60
 """Words without punctuation."""
 LONGEST_HEADING = 25
@@ -97,8 +96,8 @@ def boundaries(pair: Pair) -> str | None:
         return f"over {MOST_SENTENCES} sentences"
     if found != pair.aligned:
         return "aligned as {} and {} sentences, but holds {} and {}".format(*pair.aligned, *found)
-    shorter, longer = sorted(len(side) + IMBALANCE_SLACK for side in sides)
-    if longer > MOST_IMBALANCE * shorter:
+    shorter, longer = sorted(map(len, sides))
+    if longer - shorter > MOST_IMBALANCE * math.sqrt((longer + shorter) / 2):
         return "one side is far longer"
     if any(run.count(" ") > LONGEST_RUN for side in sides for run in _PUNCTUATION.split(side)):
         return f"over {LONGEST_RUN} words without punctuation"

@@ -20,7 +20,7 @@ class Alignments(Journal):
         # As JSON, millions of links take a tenth of the memory that they would as objects.
         self._links: dict[str, str] = {}
         for row in read_journals(workdir.alignments):
-            if row.get("revision") == REVISION:
+            if row.get("revision") == REVISION and row.keys() >= {"key", "links"}:
                 self._links.setdefault(row["key"], orjson.dumps(row["links"]).decode())
 
     def get(self, key: str) -> list[Link] | None:

@@ -15,6 +15,7 @@ EXTRA_MODULES = ("huggingface_hub", "onnx", "safetensors", "sentence_transformer
 SETTINGS = ("*.json", "*.txt", "*.model")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 """Best first. The hub holds each model in several forms, and one is enough."""
+DEFINING_SETTINGS = ("modules.json", "config.json", "sentence_bert_config.json", "tokenizer.json")
 SAMPLES = 256
 SAMPLE_BYTES = 4096
 
@@ -99,7 +100,8 @@ def _fingerprint(folder: Path) -> str:
     """Hash samples from all through each file, as fifty jobs should not each read 2 GB for it."""
     digest = hashlib.blake2b(digest_size=16)
     for module in (folder, *sorted(folder.glob("[0-9]*_*/"))):
-        for path in (*sorted(module.glob("*.json")), *_weights(module)):
+        settings = filter(Path.exists, (module / name for name in DEFINING_SETTINGS))
+        for path in (*settings, *_weights(module)):
             size = path.stat().st_size
             digest.update(f"{path.name} {size}".encode())
             with path.open("rb", buffering=0) as file:

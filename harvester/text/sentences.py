@@ -17,7 +17,7 @@ _BULLET = r"[•●○◦▪■□◆❖➢➤►✓✔·\ue000-\uf8ff]"
 _LABEL = re.compile(
     rf"""(?:
         ['‘]?{_BRACKETED}(?:\s?(?:to|and|&|,|-|–|से|और|एवं|तथा|व)\s?{_BRACKETED}){{0,8}}(?:\s?[:ः.]-?)?
-        | (?:{_COUNTER}\)|(?:(?i:{_ROMAN})|[a-z]|[कखगघङ]|\d{{1,2}}(?:\.\d{{1,2}})?)\.)(?=\s|$)
+        | (?:{_COUNTER}\s?\)|(?:(?i:{_ROMAN})|[a-z]|[कखगघङ]|\d{{1,2}}(?:\.\d{{1,2}})?)\.)(?=\s|$)
         | {_BULLET} | [-–o*](?=\s)
     )\s*""",
     re.VERBOSE,
@@ -62,7 +62,7 @@ _SHORTENED = _words(
 _OPENERS = _words(
     "The This These That Those There It Its They In As At For Under During With To An All Some"
     " However Further Furthermore Moreover Also Besides Accordingly Additionally Thereafter"
-    " Hence Thus Since So Such Out Details"
+    " Hence Thus Since So Such Out Details After"
 )
 _FINAL_VERBS = _words("है हैं था थे थीं गया गई गए हुआ हुई हुए होगा होगी होंगे जाएगा जाएगी चाहिए सके")
 _NUMBERED_IN_ROMAN = _words("अनुबंध अनुलग्नक संलग्नक परिशिष्ट चरण")
@@ -109,6 +109,8 @@ def _starts_block(line: str, pieces: list[str], follows_short: bool, is_enumerat
     is_closed = bool(_CLOSED.search(before[-_LOOK_BACK:]))
     if last_word.lower().removesuffix(".") in _TITLES:
         return False
+    if before[_after_labels(before, 0) :] == "[URL]" and len(pieces) == 1:
+        return True
     if _DASH.match(line):
         return follows_short or is_closed or bool(_DASH.match(pieces[0]))
     if _LABEL.match(line):

@@ -49,6 +49,7 @@ def test_sentences_survive_any_wrapping_and_page_breaks(sentences, width, page_l
             "It is open to all post-\ngraduate students.",
             ["It is open to all post-graduate students."],
         ),
+        ("• [URL]\nThe list is long.", ["[URL]", "The list is long."]),
         ("", []),
     ],
 )
