@@ -110,10 +110,15 @@ def _families(by_count: dict[int, list[Program]]) -> Iterator[list[Program]]:
     complete = {count for count, group in hindi.items() if any("GSUB" in p.tables for p in group)}
     for count in sorted(complete):
         forms = _forms(hindi[count])
+        rules = {program.gsub for program in hindi[count]} - {b""}
         others = [
             group
-            for other, group in hindi.items()
-            if other not in complete and _are_alike(forms, _forms(group))
+            for other, group in sorted(by_count.items())
+            if other not in complete
+            and (
+                any(program.gsub in rules for program in group)
+                or (other in hindi and _are_alike(forms, _forms(group)))
+            )
         ]
         yield [program for group in (hindi[count], *others) for program in group]
 

@@ -117,20 +117,29 @@ def test_a_legacy_font_that_draws_hindi_for_latin_letters_goes_to_ocr(read, tmp_
     assert resembles(page.text, text)
 
 
-def test_one_unknown_conjunct_costs_one_word(tables, tmp_path):
+def read_without(lost, tables, text, folder):
 
     (family,) = tables.families
-    texts = {glyph: text for glyph, text in family.texts.items() if text != "क्ष"}
-    shapes = {shape: known for shape, known in tables.shapes.items() if known != ["क्ष"]}
+    texts = {glyph: meaning for glyph, meaning in family.texts.items() if meaning != lost}
+    shapes = {shape: known for shape, known in tables.shapes.items() if known != [lost]}
     lacking = Tables([replace(family, texts=texts)], shapes, [])
-    path = tmp_path / "page.pdf"
-    path.write_bytes(typeset(["देश में शिक्षा का स्तर 2024"]))
+    path = folder / "page.pdf"
+    path.write_bytes(typeset([text]))
     with Pdf(path) as pdf:
-        page = AutoEngine(lacking).read(pdf, 1)
+        return AutoEngine(lacking).read(pdf, 1)
+
+
+def test_one_unknown_conjunct_costs_one_word(tables, tmp_path):
+    page = read_without("क्ष", tables, "देश में शिक्षा का स्तर 2024", tmp_path)
     assert page.text == "देश में शिक्षा का स्तर 2024"
     assert (page.method, page.fallbacks) == ("glyphs+lstm", ["unknown_glyph"])
     assert page.version.startswith("glyphs-1+lstm-")
     assert page.lines[0].confidences[:2] + page.lines[0].confidences[3:] == [100] * 5
+
+
+def test_a_letter_that_the_table_lacks_is_taken_from_the_cmap(tables, tmp_path):
+    page = read_without("७", tables, "वर्ष १९४७ में", tmp_path)
+    assert (page.text, page.method) == ("वर्ष १९४७ में", "glyphs")
 
 
 def test_a_standard_font_needs_no_embedding(read):

@@ -2,7 +2,7 @@
 
 import pypdfium2 as pdfium
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harvester.ocr.glyphs.syntax import instructions
@@ -214,3 +214,25 @@ def test_an_empty_page_is_blank(read):
 @given(st.binary(max_size=60) | st.text("()<>[]/\\% \nBITj01.", max_size=40).map(str.encode))
 def test_splitting_content_loses_no_byte(content):
     assert b"".join(b"".join(pair) for pair in instructions(content)) == content
+
+
+OPERAND_COUNTS = {"cm": 6, "Tm": 6, "Td": 2, "Tz": 1, "Tc": 1, "Ts": 1, "w": 1, "g": 1, "re f": 4}
+numbers = st.sampled_from(["0", "1", "-1", ".001", "300", "-9999999", "9" * 400])
+steps = st.one_of(
+    *(
+        st.lists(numbers, min_size=count, max_size=count).map(
+            lambda operands, operator=operator: " ".join([*operands, operator])
+        )
+        for operator, count in OPERAND_COUNTS.items()
+    ),
+    st.sampled_from(["q", "Q", f"[{operators('सभा')}] TJ"]),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(steps, max_size=6))
+def test_wild_numbers_give_a_well_formed_page(read, content):
+    page = read(handmade(f"{shown(SEEN)} BT {' '.join(content)} [{operators('लोक')}] TJ ET"))
+    for line in page.lines:
+        assert len(line.text.split(" ")) == len(line.confidences)
+        assert 0 <= line.box[0] <= line.box[2] <= 3510

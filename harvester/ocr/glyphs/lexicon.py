@@ -32,7 +32,8 @@ class Lexicon:
             return Meaning(known[0], proven=True)
         claim = self._letters.get(glyph)
         if claim is None or is_devanagari(claim):
-            claim = self._forms.get(glyph)
+            # Letters alone are too few of a Hindi font's glyphs to be worth decoding.
+            claim = self._forms.get(glyph, claim) if self._forms else None
         if known:
             if claim in known:
                 return Meaning(claim, proven=True)

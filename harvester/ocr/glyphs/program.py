@@ -35,6 +35,11 @@ class Program:
     def name(self) -> str:
         return self._face.get_name(hb.OTNameIdPredefined.FONT_FAMILY) or ""
 
+    @property
+    def gsub(self) -> bytes:
+        """Empty if the font has none, or a subset has lost it."""
+        return bytes(self._face.reference_table("GSUB").data)
+
     @cached_property
     def characters(self) -> dict[int, str]:
         """What the font's `cmap` calls its glyphs: the lowest character, where there are two."""
