@@ -14,6 +14,8 @@ Row = dict[str, Any]
 FORMAT = 1
 """The version that manifests and journals carry in their `format` field."""
 MAX_LINE_BYTES = 512 * 1024**2
+BUFFER_BYTES = 1024**2
+"""Records are long, and a shared file system is slow at small reads."""
 
 
 def json_line(value: object) -> bytes:
@@ -22,7 +24,7 @@ def json_line(value: object) -> bytes:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Give the lines that are not blank, with their endings, counting from 1."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=BUFFER_BYTES) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
             if len(line) == MAX_LINE_BYTES:
                 raise HarvesterError(f"{path}, line {number}: over {MAX_LINE_BYTES:,} bytes long")
