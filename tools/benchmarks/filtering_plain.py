@@ -10,7 +10,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from harvester.corpus.political.vocabulary import WORD, read_vocabulary, spellings
+from harvester.corpus.political.vocabulary import WORD, read_vocabulary, spellings, without_joiners
 
 
 def political_rows(texts: Iterable[str]) -> Iterator[dict[str, Any]]:
@@ -19,7 +19,7 @@ def political_rows(texts: Iterable[str]) -> Iterator[dict[str, Any]]:
     weak = {spelling for term in vocabulary.weak for spelling in spellings(term)}
     seen = set()
     for text in texts:
-        words = WORD.findall(text[:20_000].replace("\u200d", "").replace("\u200c", ""))
+        words = WORD.findall(without_joiners(text[:20_000]))
         if len(words) < 80:
             continue
         hits = [strong[word] for word in words if word in strong]

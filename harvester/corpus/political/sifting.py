@@ -69,6 +69,7 @@ class Sift:
         return None
 
     def __call__(self) -> Sifted:
+        _keep_freed_memory()
         found = Sifted()
         scorer = Scorer(self.vocabulary)
         with whole_files(self.candidates, self._summary) as (candidates, summary):
@@ -107,6 +108,14 @@ class Sift:
 def fingerprint(*values: object) -> str:
     content = orjson.dumps([__version__, values], default=tuple)
     return hashlib.md5(content, usedforsecurity=False).hexdigest()
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a block this large, glibc stops handing smaller ones back to the system.
+
+    Otherwise every batch's arrays are faulted in afresh, which costs a quarter of the time.
+    """
+    np.empty(16 * 1024**2, np.uint8)
 
 
 def _passing(scores: Scores, found: Sifted) -> list[int]:

@@ -52,7 +52,10 @@ def read_vocabulary(path: Path = BUILT_IN) -> Vocabulary:
 
 def without_joiners(text: str) -> str:
     """Zero-width joiners choose a conjunct's shape. They are common, and end no word."""
-    return text.replace("\u200d", "").replace("\u200c", "")
+    for joiner in "\u200c\u200d":
+        if joiner in text:  # Far quicker than replacing nothing.
+            text = text.replace(joiner, "")
+    return text
 
 
 def spellings(term: str) -> set[str]:
