@@ -77,6 +77,8 @@ def postprocess(
     recipe = _recipe(min_confidence, min_bytes, skip_rules, patterns)
     files = _corpus_files(folder, output)
     documents = _in_listed_order(chosen_documents(folder, selection))
+    for document in documents:
+        document.twin = None  # No record needs it, and it is a third of a row's memory.
     inventory = Inventory(folder)
     _spare_existing_corpus(files.documents, inventory, documents)
     if selection != EVERYTHING and output is None and files.documents.exists():

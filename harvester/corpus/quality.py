@@ -11,10 +11,10 @@ from harvester.text.sheet import LETTER
 MIN_CONFIDENCE = 70.0
 MIN_BYTES = 100
 MIN_HINDI_SHARE = 0.1
-"""Of the words that are not numbers. A debate held mostly in English still has more."""
+"""Of the words that are not numbers."""
 GRAMMAR_SHARE = 0.2
 """Of the words of Hindi prose, those in `_GRAMMAR`."""
-MAX_SOUP_SHARE = 0.15
+MAX_SOUP_SHARE = 0.08
 MAX_UNREAD_INK = 0.1
 DAMAGED_ROWS = 3
 """Where OCR took this many rows' borders for marks, it has also lost or invented cells."""
