@@ -1,23 +1,19 @@
 """Reading a page one way up, and judging which of the words found are real."""
 
-import re
-from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.ocr.layout.page import Crop, Layout
-from harvester.ocr.recogniser import Recogniser, Word
+from harvester.ocr.crops import SHORTEST_TELLING_TEXT, CropReading
+from harvester.ocr.layout.page import Crop, Layout, touching
+from harvester.ocr.recogniser import Recogniser
 from harvester.records import Line
 
 PROBES = 6
-LETTER = re.compile(r"[^\W_]|[\u093e-\u094c]")
-"""A letter, digit or vowel sign."""
 
 # Confidences, from 0 to 100.
-SURE = 80
 DOUBTFUL = 60
 HOPELESS = 35
 
@@ -25,8 +21,6 @@ HOPELESS = 35
 LOWEST_LETTER = 0.55
 TALLEST_LINE = 4
 
-SHORTEST_TELLING_TEXT = 3
-"""Any blot looks like some character or two."""
 PICTURE_WEIGHT = 0.2
 """What looks like a picture is seldom lost text, so it costs at most this share of confidence."""
 
@@ -42,7 +36,7 @@ class Attempt:
         self.layout = layout
         self.turned = turned
         self._recogniser = recogniser
-        self._readings: dict[Crop, _Reading] = {}
+        self._readings: dict[Crop, CropReading] = {}
 
     @cached_property
     def promise(self) -> float:
@@ -52,7 +46,7 @@ class Attempt:
             return 0.0
         ink = np.cumsum([crop.ink for crop in crops])
         probes = np.searchsorted(ink, (np.arange(PROBES) + 0.5) * ink[-1] / PROBES)
-        merit = fmean(self._read(crops[index]).merit for index in probes)
+        merit = fmean(self.read(crops[index]).merit for index in probes)
         return float(merit * ink[-1] / (ink[-1] + PICTURE_WEIGHT * self.layout.picture_ink))
 
     @property
@@ -61,55 +55,49 @@ class Attempt:
         level = sum(crop.ink for crop in self.layout.crops if crop.aspect > 12)
         return level > 0.7 * self.layout.ink
 
-    def is_sure(self, crop: Crop) -> bool:
-        return self._read(crop).confidence >= SURE
-
-    def is_telling(self, crop: Crop) -> bool:
-        return self._read(crop).is_telling
-
     def outcome(self) -> Outcome:
-        rows = self._rows_of_print()
+        crops, ink = self.layout.crops, self.layout.ink
+        blots = [crop for crop in crops if crop.height > TALLEST_LINE and not self._tells(crop)]
+        pictured = {*touching(crops, blots), *(crop for crop in crops if crop.in_picture)}
+        rows = self._rows_of_print(pictured)
         kept = {crop for row in rows for crop in row}
         read = sum(crop.ink for crop in kept)
-        ink = self.layout.ink
-        if not rows or (read < 0.5 * ink and not any(map(self.is_telling, kept))):
+        if not rows or (read < 0.5 * ink and not any(map(self._tells, kept))):
             return Outcome([], None, 1.0)
-        lost_text = sum(
-            crop.ink
-            for crop in self.layout.crops
-            if crop not in kept
-            and crop.aspect > 2
-            and crop.height < TALLEST_LINE
-            and not crop.in_picture
-        )
+        lost_text = sum(crop.ink for crop in {*crops} - kept - pictured if crop.aspect > 2)
         unread = 1 - read / ink
         lines = [self._line(row) for row in rows]
         confidence = fmean(value for line in lines for value in line.confidences)
         confidence *= read / (read + lost_text) * (1 - PICTURE_WEIGHT * (unread - lost_text / ink))
         return Outcome(lines, round(confidence, 2), round(unread, 4))
 
-    def _read(self, crop: Crop) -> "_Reading":
+    def read(self, crop: Crop) -> CropReading:
         if crop not in self._readings:
-            (words,) = self._recogniser.read([crop.pixels])
-            self._readings[crop] = _Reading(words)
+            self._readings[crop] = CropReading(crop, self._recogniser)
         return self._readings[crop]
 
-    def _rows_of_print(self) -> list[list[Crop]]:
+    def _tells(self, crop: Crop) -> bool:
+        return self.read(crop).is_telling
+
+    def _rows_of_print(self, pictured: set[Crop]) -> list[list[Crop]]:
         rows = []
         for row in self.layout.rows:
-            in_company = any(map(self.is_telling, row))
-            kept = [crop for crop in row if self._is_print(crop, in_company)]
+            in_company = any(map(self._tells, row))
+            kept = [crop for crop in row if self._is_print(crop, in_company, crop in pictured)]
             # A mark or two with no word beside them are dirt; a row of stars is print.
-            if any(self._read(crop).says_something for crop in kept):
+            if any(self.read(crop).says_something for crop in kept):
                 rows.append(kept)
         return rows
 
-    def _is_print(self, crop: Crop, in_company: bool) -> bool:
+    def _is_print(self, crop: Crop, in_company: bool, is_pictured: bool) -> bool:
         """A label or cell beside real words gets the benefit of the doubt."""
-        reading = self._read(crop)
+        reading = self.read(crop)
+        if is_pictured:
+            is_heading = crop.height > TALLEST_LINE and crop.aspect > 2 and not crop.in_picture
+            return reading.is_telling or (is_heading and reading.merit >= DOUBTFUL)
         if reading.is_telling:
             return True
-        if crop.in_picture or (crop.height < LOWEST_LETTER and reading.letters):
+        if crop.height < LOWEST_LETTER and reading.letters:
             return False
         if in_company and reading.letters and crop.height > 0.8:
             return reading.confidence >= HOPELESS / 2
@@ -117,26 +105,8 @@ class Attempt:
         return reading.confidence >= (DOUBTFUL if is_short else HOPELESS)
 
     def _line(self, row: list[Crop]) -> Line:
-        words = [word for crop in row for word in self._read(crop).words]
+        words = [word for crop in row for word in self.read(crop).checked_words()]
         lefts, tops, rights, bottoms = zip(*(crop.box for crop in row), strict=True)
         box = self.layout.sheet.on_page((min(lefts), min(tops), max(rights), max(bottoms)))
         text = " ".join(word.text for word in words)
         return Line(text, box, [round(word.confidence) for word in words])
-
-
-class _Reading:
-    """The words of one crop."""
-
-    def __init__(self, words: list[Word]) -> None:
-        self.words = words
-        length = sum(len(word.text) for word in words)
-        self.confidence = sum(word.confidence * len(word.text) for word in words) / max(length, 1)
-        self.letters = _count_letters(words)
-        sure_letters = _count_letters(word for word in words if word.confidence >= SURE)
-        self.is_telling = sure_letters >= max(SHORTEST_TELLING_TEXT, self.letters / 4)
-        self.says_something = self.letters > 0 or length >= SHORTEST_TELLING_TEXT
-        self.merit = self.confidence * min(1, self.letters / SHORTEST_TELLING_TEXT)
-
-
-def _count_letters(words: Iterable[Word]) -> int:
-    return len(LETTER.findall("".join(word.text for word in words)))

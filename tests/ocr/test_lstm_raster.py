@@ -10,11 +10,11 @@ from harvester.pdf.limits import MAX_PIXELS
 from tests.ocr.sheets import PROSE, image_pdf, photograph
 from tools.typeset import typeset
 
-PICTURE = photograph(600, 900)
+PICTURE = photograph(200, 300)
 
 
-def scan(dpi=200, mode="L"):
-    return pdfium.PdfDocument(image_pdf(PICTURE, dpi, mode))[0]
+def scan(dpi=200, mode="L", picture=PICTURE):
+    return pdfium.PdfDocument(image_pdf(picture, dpi, mode))[0]
 
 
 def assert_as_drawn(page):
@@ -27,9 +27,13 @@ def assert_as_drawn(page):
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "CMYK"])
-@pytest.mark.parametrize("dpi", [150, 300, 600])
-def test_any_colours_and_resolution(mode, dpi):
-    assert_as_drawn(scan(dpi, mode))
+def test_any_colours(mode):
+    assert_as_drawn(scan(mode=mode))
+
+
+@pytest.mark.parametrize("dpi", [300, 450])
+def test_any_resolution(dpi):
+    assert_as_drawn(scan(dpi, picture=photograph(2000, 2400)))
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])

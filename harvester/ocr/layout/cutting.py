@@ -21,13 +21,15 @@ def cut(sheet: Sheet, owners: NDArray[np.uint16], owner: int, box: Box, size: fl
     left, top, right, bottom = box
     scale = sheet.scale
     pixels = sheet.pixels[top * scale : bottom * scale, left * scale : right * scale]
-    window = owners[top:bottom, left:right]
+    # Ink just above or below the box has a pale fringe inside it.
+    start = max(top - 1, 0)
+    window, within = owners[start : bottom + 1, left:right], slice(top - start, bottom - start)
     own = window == owner
     if np.count_nonzero(own) < np.count_nonzero(window):
         foreign = morph(((window > 0) & ~own).view(np.uint8), cv2.MORPH_DILATE, 3, 3)
-        pixels = pixels | enlarge(foreign * ~own * np.uint8(255), scale)
+        pixels = pixels | enlarge((foreign * ~own * np.uint8(255))[within], scale)
     if bottom - top > TALLEST_LEVEL_LINE * size and right - left > SHORTEST_BENT_LINE * size:
-        return _levelled(pixels, own, scale, size)
+        return _levelled(pixels, own[within], scale, size)
     return pixels
 
 

@@ -115,11 +115,12 @@ class Shapes:
 
     def text_size(self) -> float:
         """The size of most of the text. No blob has a large vote, so pictures are outvoted."""
-        # Most rows of a letter cut it more than once, unlike those of a halftone's dot.
-        letters = (self.size >= SMALLEST_TEXT) & (self.strokes > 1.15 * self.height)
-        if not letters.any():
-            return 2 * SMALLEST_TEXT
-        return weighted_median(self.size[letters], np.minimum(self.area[letters], 300))
+        is_large = self.size >= SMALLEST_TEXT
+        # Most letters are cut more than once by some rows, unlike the dots of a halftone.
+        for voters in (is_large & (self.strokes > 1.15 * self.height), is_large):
+            if voters.any():
+                return weighted_median(self.size[voters], np.minimum(self.area[voters], 300))
+        return 2 * SMALLEST_TEXT
 
 
 def bounds(

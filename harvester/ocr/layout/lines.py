@@ -118,8 +118,10 @@ def _hosts(marks: Shapes, lines: Shapes, mask: Pixels, rules: Rules, text_size: 
     fits = np.where(is_wide, np.abs(drop) < 0.45, marks.area[mark] < lines.area[line])
     fits &= ~rules.part(start, start + aside, middle)
     above, below = _clearances(marks, mask, round(0.5 * text_size))
-    gap = np.where(drop > 0, above[mark], below[mark]) * (np.abs(drop) > 0.5)
-    distance = np.abs(drop) + (np.maximum(aside, 0) + 1.5 * gap) / size
+    # A vowel sign belongs to the ink that it nearly touches; a dot is most often above its line.
+    is_sign = (marks.height[mark] > 0.3 * size) & (np.abs(drop) > 0.5)
+    gap = np.where(drop > 0, above[mark], below[mark]) * is_sign
+    distance = np.abs(drop + 0.05) + (np.maximum(aside, 0) + 1.5 * gap) / size
     nearest_last = np.flatnonzero(fits)[np.argsort(-distance[fits])]
     host = np.full(len(marks), NOWHERE)
     host[mark[nearest_last]] = line[nearest_last]

@@ -1,11 +1,11 @@
 """From the pixels of an upright page to crops of its lines, in reading order."""
 
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import chain, compress, count
 
 import numpy as np
 
-from harvester.ocr.layout.arrays import Ints, Pixels, crossed
+from harvester.ocr.layout.arrays import Ints, Pixels, crossed, stacked
 from harvester.ocr.layout.cutting import cut
 from harvester.ocr.layout.ink import Runs, Shapes
 from harvester.ocr.layout.lines import NOWHERE, find_pieces, is_picture
@@ -16,6 +16,8 @@ from harvester.ocr.layout.sheet import MOST_RUNS, SCALE, Sheet
 from harvester.ocr.layout.touching import part_touching_lines
 from harvester.records import Box
 
+CELL = 100
+"""Pixels, for finding what overlaps."""
 MOST_PIECES = 10_000
 """The fullest tables have a quarter as many cells."""
 MOST_OVERLAP = 2
@@ -67,6 +69,11 @@ class Layout:
         self.rows = [[crops[index] for index in row] for row in order]
 
 
+def touching(crops: list[Crop], others: list[Crop]) -> list[Crop]:
+    boxes, other_boxes = (stacked([crop.box for crop in some]) for some in (crops, others))
+    return list(compress(crops, crossed(boxes, other_boxes, CELL)))
+
+
 def find_layout(pixels: Pixels, reduced: Pixels) -> Layout:
     """Lay out a page of dark ink on white paper; `reduced` is that page shrunk by `SCALE`."""
     sheet = Sheet.of(pixels, ink_mask(reduced), SCALE, np.eye(3))
@@ -116,7 +123,7 @@ def lay_out(sheet: Sheet) -> Layout:
     if rules.mask is not None:
         owners[rules.mask > 0] = nobody
     is_solid = pictures.area > 0.15 * pictures.width * pictures.height
-    in_picture = crossed(shapes.boxes, pictures.boxes[is_solid], 8 * size).tolist()
+    in_picture = crossed(shapes.boxes, pictures.boxes[is_solid], CELL).tolist()
     cuts = zip(count(1), shapes.boxes.tolist(), shapes.size.tolist())
     pixels = [cut(sheet, owners, *what) for what in cuts]
     boxes, heights = (shapes.boxes * sheet.scale).tolist(), (shapes.height / size).tolist()

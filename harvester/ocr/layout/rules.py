@@ -65,8 +65,7 @@ def find_rules(mask: Pixels, runs: Runs, blobs: Shapes, size: float) -> Rules:
     ruled = np.zeros_like(mask)
     if is_across.any():
         ruled = _widened(across_runs, is_across, mask.shape)
-        # Keep the strokes that pass through, as a vowel sign does through an underline.
-        ruled &= ~morph(mask & ~ruled, cv2.MORPH_CLOSE, 1, 7)
+        ruled &= ~_strokes_entering(mask & ~ruled, size)
     if is_down.any():
         ruled |= _widened(down_runs, is_down, mask.shape)
     found = is_across.any() or is_down.any()
@@ -89,6 +88,17 @@ def _are_headlines(mask: Pixels, bars: Shapes, size: float) -> Flags:
     has_stems, has_bodies = stems >= 0.1, (stems >= 0.02) & (bodies >= 0.4)
     is_word = (bars.width <= LONGER_THAN_WORDS * size) & (has_stems | has_bodies)
     return is_word | ((bars.width <= LONGER_THAN_DISPLAY_WORDS * size) & has_stems & has_bodies)
+
+
+def _strokes_entering(letters: Pixels, size: float) -> Pixels:
+    """Where strokes pass through a rule or end in it, as a vowel sign does in an underline."""
+    kept = morph(letters, cv2.MORPH_CLOSE, 1, 7)
+    narrow = letters & ~morph(letters, cv2.MORPH_OPEN, 0.4 * size, 1)
+    kept[1:] |= letters[:-1]
+    kept[:-1] |= letters[1:]
+    for depth in (2, 3):
+        kept[depth:] |= narrow[:-depth]
+    return kept
 
 
 def _spans(uprights: Shapes, across: Ints) -> Flags:

@@ -126,8 +126,12 @@ def _cells_continued(
     has_first, has_last = homes[0] == 0, homes[-1] == len(cells) - 1
     if has_first:
         is_run_over = len(parts) == 1 and parts[0].width < cells[0][-1].width
+    elif has_last:
+        last = cells[-1][0]
+        is_labelled_paragraph = last.width > 2 * (last.left - cells[0][0].left)
+        is_run_over = 2 * len(parts) <= len(cells) and not is_labelled_paragraph
     else:
-        is_run_over = not has_last or 2 * len(parts) <= len(cells)
+        is_run_over = True
     return homes if is_run_over else []
 
 

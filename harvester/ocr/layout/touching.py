@@ -10,7 +10,7 @@ from harvester.ocr.layout.lines import is_frame
 TALLEST_WORD = 2.1
 BODY = 0.7
 NEIGHBOURHOOD = 10
-DISPUTED = 0.25
+DISPUTED = 0.15
 """Ink this near a cut may belong to either line."""
 
 VALLEY = 0.5
@@ -49,8 +49,10 @@ def _valleys(profile: Floats, size: float) -> list[int]:
     body, spacing = max(2, round(BODY * size)), round(1.2 * size)
     means = np.convolve(profile, np.ones(body) / body, "valid")
     is_free = profile < VALLEY * means.max()
+    # The row with least ink is often the neck of a vowel sign, so aim at the valley's middle.
+    smooth = np.convolve(profile, np.ones(round(0.5 * size) | 1), "same")
     cuts = []
-    for row in (body + np.argsort(profile[body:-body], kind="stable")).tolist():
+    for row in (body + np.argsort(smooth[body:-body], kind="stable")).tolist():
         if is_free[row]:
             above = means[max(row - 3 * body, 0) : row - body + 1].max()
             if profile[row] < VALLEY * min(above, means[row : row + 2 * body].max()):
