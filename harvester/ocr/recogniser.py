@@ -1,7 +1,5 @@
 """Read cropped lines of print with a small neural network, on ONNX Runtime."""
 
-import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,21 +11,24 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from harvester.ocr.decoding import Decoder, Reading
+
 VERSION = "lstm-1"
 MODEL = Path(__file__).with_name("model") / "lines.onnx"
 
-HEIGHT = 36
-STRIDE = 3
+HEIGHT = 32
+STRIDE = 4
 """Columns of the prepared line for each frame of the network's output."""
 MARGIN = 12
 """Blank columns kept on either side of ink; the middle of a wider gap is cut out."""
 MIN_CROP_HEIGHT = 18
 """A lower crop, such as a lone dash, is enlarged only as much as one of this height."""
+CORE_HEIGHT = 0.35
+"""The share of a line's height that holds half of its ink, in a line that is not stretched."""
+LEAST_STRETCH, MOST_STRETCH = 0.75, 1.5
 MIN_CONTRAST = 32
 INK = 96
 """The level from which a pixel of a prepared line counts as ink."""
-BLANK, SPACE = 0, 1
-"""The first two classes of the network; the model file lists the characters of all."""
 
 Grey = NDArray[np.uint8]
 
@@ -56,7 +57,8 @@ class Recogniser:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # Lines differ in width, so no plan is used twice.
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._alphabet: str = self._session.get_modelmeta().custom_metadata_map["alphabet"]
+        lists = self._session.get_modelmeta().custom_metadata_map
+        self._decoder = Decoder(lists["alphabet"].split("\n"), set(lists["lexicon"].split("\n")))
 
     def read(self, crops: Sequence[Grey]) -> list[list[Word]]:
         """Give the words of each crop: one grey line or cell, dark on light, cut to its ink."""
@@ -67,13 +69,13 @@ class Recogniser:
         if line is None:
             return []
         (chances,) = self._session.run(None, {"line": line.pixels[None]})
-        spellings = _decode(chances[0], self._alphabet)
-        if not spellings:
+        readings = self._decoder.decode(chances)
+        if not readings:
             return []
-        edges = line.columns[_word_edges(line.pixels, spellings)].round().clip(0, crop.shape[1])
+        edges = line.columns[_word_edges(line.pixels, readings)].round().clip(0, crop.shape[1])
         return [
-            Word(spelling.text, spelling.confidence, left, max(right, left + 1))
-            for spelling, (left, right) in zip(spellings, edges.astype(int).tolist(), strict=True)
+            Word(reading.text, 100 * reading.chance, left, max(right, left + 1))
+            for reading, (left, right) in zip(readings, edges.astype(int).tolist(), strict=True)
         ]
 
 
@@ -83,7 +85,7 @@ def prepare(crop: Grey) -> PreparedLine | None:
         return None
     height, width = crop.shape
     scale = (HEIGHT - 2) / max(height, MIN_CROP_HEIGHT)
-    rows, columns = max(1, round(height * scale)), max(1, round(width * scale))
+    rows, columns = max(1, round(height * scale)), max(1, round(width * scale * _stretch(crop)))
     # Averaging over areas is slow at odd ratios, and linear sampling skips no pixel above a half.
     method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
     scaled = cv2.resize(crop, (columns, rows), interpolation=method)
@@ -107,57 +109,27 @@ def prepare(crop: Grey) -> PreparedLine | None:
     return PreparedLine(pixels, (kept - MARGIN) * (width / columns))
 
 
-class _Spelling(NamedTuple):
-    text: str
-    confidence: float
-    first: int
-    last: int
-    """The columns of the prepared line at which its first and last characters were read."""
+def _stretch(crop: Grey) -> float:
+    """Give small letters in a tall crop more columns, and digits that fill theirs fewer."""
+    lightness = cv2.reduce(crop, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    ink = (lightness.max() - lightness).cumsum()
+    upper, lower = ink.searchsorted((0.25 * ink[-1], 0.75 * ink[-1])).tolist()
+    return min(max(CORE_HEIGHT * len(crop) / max(lower - upper, 1), LEAST_STRETCH), MOST_STRETCH)
 
 
-def _decode(chances: NDArray[np.float32], alphabet: str) -> list[_Spelling]:
-    """Take the likeliest class of each frame, merge repeats, drop blanks and split at spaces."""
-    frames = np.arange(len(chances))
-    best = chances.argmax(axis=1)
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    labels = best[starts]
-
-    # A character is as sure as its best frame. A run of blanks is as sure as its worst, but a
-    # neighbour that might spill into it would change nothing.
-    sureness = chances[frames, best]
-    padded = np.concatenate(([BLANK], best, [BLANK]))
-    before, after = padded[:-2], padded[2:]
-    spill = chances[frames, before] * (before != BLANK) + chances[frames, after] * (after != BLANK)
-    runs = np.where(
-        labels == BLANK,
-        np.minimum.reduceat(np.minimum(sureness + spill, 1), starts),
-        np.maximum.reduceat(sureness, starts),
-    ).tolist()
-
-    spellings = []
-    columns = (starts * STRIDE + STRIDE // 2).tolist()
-    blank = alphabet[BLANK]
-    path = "".join([alphabet[label] for label in labels.tolist()])
-    for word in re.finditer(f"[^ {blank}](?:[^ ]*[^ {blank}])?", path):
-        first, end = word.span()
-        text = unicodedata.normalize("NFC", word[0].replace(blank, ""))
-        chance = min(runs[max(0, first - 1) : end + 1])
-        spellings.append(_Spelling(text, 100 * chance, columns[first], columns[end - 1]))
-    return spellings
-
-
-def _word_edges(pixels: Grey, spellings: list[_Spelling]) -> NDArray[np.intp]:
+def _word_edges(pixels: Grey, readings: list[Reading]) -> NDArray[np.intp]:
     """Part neighbouring words at the widest gap in the ink between their characters."""
     inked = np.flatnonzero(pixels.max(axis=0) >= INK)
     breaks = np.flatnonzero(np.diff(inked) > 1)
     gap_starts, gap_ends = (inked[breaks] + 1).tolist(), inked[breaks + 1].tolist()
     edges = [inked[0]]
-    for word, following in pairwise(spellings):
-        between = range(bisect_right(gap_ends, word.last), bisect_left(gap_starts, following.first))
+    for word, following in pairwise(readings):
+        start, end = word.last * STRIDE, (following.first + 1) * STRIDE
+        between = range(bisect_right(gap_ends, start), bisect_left(gap_starts, end))
         if between:
             widest = max(between, key=lambda gap: gap_ends[gap] - gap_starts[gap])
             edges += gap_starts[widest], gap_ends[widest]
         else:
-            edges += [(word.last + following.first) // 2] * 2
+            edges += [(start + end) // 2] * 2
     edges.append(inked[-1] + 1)
-    return np.minimum(edges, pixels.shape[1] - 1).reshape(-1, 2)
+    return np.array(edges, np.intp).clip(max=pixels.shape[1] - 1).reshape(-1, 2)
