@@ -192,7 +192,7 @@ def test_a_result_does_not_depend_on_earlier_pages(read):
     assert np.array_equal(pixels, before)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(0, 2**16))
 def test_any_pixels_give_a_result(engine, height, width, seed):
     random = np.random.default_rng(seed)

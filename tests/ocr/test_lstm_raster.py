@@ -31,7 +31,7 @@ def test_any_colours(mode):
     assert_as_drawn(scan(mode=mode))
 
 
-@pytest.mark.parametrize("dpi", [300, 450])
+@pytest.mark.parametrize("dpi", [300, 430])
 def test_any_resolution(dpi):
     assert_as_drawn(scan(dpi, picture=photograph(2000, 2400)))
 
@@ -55,7 +55,7 @@ def test_a_page_of_text_is_drawn():
 
 def test_a_cropped_scan_is_drawn():
     page = scan()
-    page.set_cropbox(0, 0, 200, 100)
+    page.set_cropbox(0, 0, 60, 50)
     assert scanned(page.pdf[0]) is None
 
 

@@ -85,14 +85,14 @@ def find_layout(pixels: Pixels, reduced: Pixels) -> Layout:
         return Layout(sheet, picture_ink=speckle)
     sheet = sheet.straightened()
     sheet = sheet.legible()
-    layout = lay_out(sheet)
+    layout = lay_out(sheet, was_speckled=speckle > 0)
     layout.sheet = replace(sheet)  # Without the runs and blobs that it has cached.
     if speckle and not layout.rows:
         layout.picture_ink = speckle
     return layout
 
 
-def lay_out(sheet: Sheet) -> Layout:
+def lay_out(sheet: Sheet, *, was_speckled: bool = False) -> Layout:
     if not sheet.strokes:
         return Layout(sheet)
     mask, runs, blobs = sheet.mask, sheet.runs, sheet.blobs
@@ -112,6 +112,8 @@ def lay_out(sheet: Sheet) -> Layout:
     if not len(placed) or piece.max() > MOST_PIECES:
         return Layout(sheet, picture_ink=pictures.strokes.sum() + blobs.strokes[placed].sum())
     pieces = blobs[placed].grouped(piece[placed])
+    if was_speckled and not _has_lines(pieces):
+        return Layout(sheet, picture_ink=sheet.strokes)
 
     crop_of_piece, rows = _arrange(pieces, rules, size)
     shapes = pieces.grouped(crop_of_piece)
@@ -130,6 +132,12 @@ def lay_out(sheet: Sheet) -> Layout:
     crops = list(map(Crop, pixels, map(tuple, boxes), shapes.strokes.tolist(), heights, in_picture))
     ruled = (rules.boxes * sheet.scale).tolist()
     return Layout(sheet, [crops[row] for row in rows], ruled, pictures.strokes.sum())
+
+
+def _has_lines(pieces: Shapes) -> bool:
+    """What a filter leaves of coarse noise is shapeless."""
+    is_line = (pieces.width > 4 * pieces.height) & (pieces.height < 3 * pieces.size)
+    return bool(pieces.strokes[is_line].sum() > 0.1 * pieces.strokes.sum())
 
 
 def _arrange(pieces: Shapes, rules: Rules, size: float) -> tuple[Ints, list[slice]]:
