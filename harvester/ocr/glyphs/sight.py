@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from statistics import fmean
 
 import numpy as np
 
@@ -22,8 +21,6 @@ INK_CONTRAST = 48
 PAPER = 255
 FIGURE_MARGIN = 6
 """In points."""
-LEAST_FIGURE_CONFIDENCE = 60
-"""A line in a picture that reads worse than this is a part of the picture."""
 
 
 class Sight:
@@ -101,9 +98,8 @@ class Sight:
         left, top, _, _ = turned((0, 0, width, height), page.turned // 90)
         found = []
         for line in page.lines:
-            if fmean(line.confidences) >= LEAST_FIGURE_CONFIDENCE:
-                box = turned(moved(line.box, left, top), -page.turned // 90)
-                found.append((scaled(moved(box, columns.start, rows.start), 1 / self._scale), line))
+            box = turned(moved(line.box, left, top), -page.turned // 90)
+            found.append((scaled(moved(box, columns.start, rows.start), 1 / self._scale), line))
         return found
 
     def _slices(self, box: Rectangle) -> tuple[slice, slice]:
