@@ -1,3 +1,4 @@
+import random
 from contextlib import ExitStack
 
 import pytest
@@ -9,7 +10,8 @@ from tools.dspace.switches import Switches
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    """Retry without waiting, and reach loopback without a proxy."""
+    """Audit the same ranges every time, retry without waiting, and use no proxy."""
+    random.seed(0)
     monkeypatch.setattr(client, "LONGEST_BACKOFF", 0)
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)

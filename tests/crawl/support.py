@@ -59,7 +59,7 @@ def after(server, searches, action):
 def signalled(server, is_due, number, *arguments):
     """Run the command, and signal it while it waits for a reply that never comes."""
     server.switches.stall_seconds, before = 60, server.switches.stall_seconds
-    server.switches.faults = tuple(set(server.switches.faults) - {"stall"})
+    server.switches.faults = tuple(fault for fault in server.switches.faults if fault != "stall")
     due = threading.Event()
 
     def stall_when_due(request):
