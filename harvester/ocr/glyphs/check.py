@@ -1,5 +1,6 @@
 """Holds what a font claims against what OCR reads, where no known outline proves it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
@@ -21,11 +22,12 @@ TRIES = 4
 """How many different words are read in search of one that confirms a glyph."""
 SURE = 80
 LEAST_LIKENESS = 0.6
+NO_DIGITS = re.compile(r"\D")
 HOPELESS_AFTER = 8
 """A font is given up when this many words are read and no glyph is confirmed."""
 SOUND, IMPECCABLE = 0.6, 0.8
 """Shares of a font's glyphs that are confirmed. Below the first, no claim is believed; above
-the second, all are but those that OCR surely contradicts: once for a digit, else twice."""
+the second, all are but those that OCR contradicts: once for a digit, else twice."""
 
 
 def check_claims(words: Sequence[Word], read: Read) -> None:
@@ -74,8 +76,12 @@ def _sample(claims: dict[Word, set[Glyph]], read: Read) -> tuple[set[Glyph], Cou
         claimed, seen = _telling(word.text), _telling("".join(part.text for part in reading))
         # Something that claims to be no word, such as a bullet, is read as any blot is.
         agreeing = _agreeing(glyphs, claimed, seen) if claimed or sure else glyphs
+        # No spelling gives a wrong digit away, so a number is confirmed whole or not at all.
+        number, seen_number = (NO_DIGITS.sub("", text) for text in (claimed, seen))
+        if number != seen_number:
+            agreeing = {glyph for glyph in agreeing if not glyph.text.isdigit()}
         confirmed |= agreeing
-        if sure:
+        if sure or (number and len(number) == len(seen_number)):
             contradictions.update(glyphs - agreeing)
     return confirmed, contradictions
 
