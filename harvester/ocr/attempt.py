@@ -14,7 +14,7 @@ from harvester.records import Line
 PROBES = 6
 
 # Confidences, from 0 to 100.
-DOUBTFUL = 60
+DOUBTFUL = 50
 HOPELESS = 35
 
 # Heights, in text sizes.
@@ -44,10 +44,15 @@ class Attempt:
         crops = [crop for crop in self.layout.crops if not crop.in_picture]
         if not crops:
             return 0.0
+        total = sum(crop.ink for crop in crops)
+        # A digit or two may read well either way up, so longer cells speak for a table.
+        longer = [crop for crop in crops if crop.aspect > 2]
+        if sum(crop.ink for crop in longer) > 0.3 * total:
+            crops = longer
         ink = np.cumsum([crop.ink for crop in crops])
         probes = np.searchsorted(ink, (np.arange(PROBES) + 0.5) * ink[-1] / PROBES)
         merit = fmean(self.read(crops[index]).merit for index in probes)
-        return float(merit * ink[-1] / (ink[-1] + PICTURE_WEIGHT * self.layout.picture_ink))
+        return merit * total / (total + PICTURE_WEIGHT * self.layout.picture_ink)
 
     @property
     def has_level_lines(self) -> bool:

@@ -42,7 +42,9 @@ class CropReading:
 
     def checked_words(self) -> list[Word]:
         return [
-            self._second_look(index) if word.confidence < WORTH_A_SECOND_LOOK else word
+            self._second_look(index)
+            if word.confidence < WORTH_A_SECOND_LOOK and self.letters
+            else word
             for index, word in enumerate(self._words)
         ]
 

@@ -90,7 +90,7 @@ def test_a_turned_page_reads_as_the_upright_one(read, text, degrees):
     assert page.lines == upright.lines
 
 
-@pytest.mark.parametrize("number", ["1", "6", "9", "69", "108"])
+@pytest.mark.parametrize("number", ["1", "7", "69", "96", "108"])
 def test_a_lone_number_is_read_and_not_turned(read, number):
     page = read(page_of(number))
     assert (page.text, page.turned) == (number, 0)

@@ -106,17 +106,21 @@ def _hosts(marks: Shapes, lines: Shapes, mask: Pixels, rules: Rules, text_size: 
     around = lines.left - side, lines.middle - reach, lines.right + side
     levels = boxes_of(marks.left, marks.middle - 0.5, marks.right, marks.middle + 0.51)
     mark, line = overlaps(levels, boxes_of(*around, lines.middle + reach), 4 * text_size)
-    is_word = (marks.size > SMALLEST_LETTER * text_size) & (marks.width > 2 * marks.height)
-    smaller = (marks.size[mark] < 0.75 * lines.size[line]) & ~is_word[mark]
-    mark, line = mark[smaller], line[smaller]
-
     size, middle = lines.size[line], lines.middle[line]
+    drop = (marks.middle[mark] - middle) / size
+    is_level = np.abs(drop) < 0.45
+    is_slight = marks.size < SMALLEST_LETTER * text_size
+    is_word = ~is_slight & (marks.width > 2 * marks.height)
+    fits = (marks.size[mark] < 0.75 * size) & ~is_word[mark]
+    fits &= np.where(marks.width[mark] > 1.5 * size, is_level, marks.area[mark] < lines.area[line])
+    # In a footnote, some letters are too slight to have been chained with their neighbours.
+    fits |= is_level & is_slight[mark] & (size >= SMALLEST_LETTER * text_size)
+    mark, line = mark[fits], line[fits]
+    size, middle, drop = size[fits], middle[fits], drop[fits]
+
     start = np.minimum(marks.right[mark], lines.right[line])
     aside = np.maximum(marks.left[mark], lines.left[line]) - start
-    drop = (marks.middle[mark] - middle) / size
-    is_wide = marks.width[mark] > 1.5 * size
-    fits = np.where(is_wide, np.abs(drop) < 0.45, marks.area[mark] < lines.area[line])
-    fits &= ~rules.part(start, start + aside, middle)
+    fits = ~rules.part(start, start + aside, middle)
     above, below = _clearances(marks, mask, round(0.5 * text_size))
     # A vowel sign belongs to the ink that it nearly touches; a dot is most often above its line.
     is_sign = (marks.height[mark] > 0.3 * size) & (np.abs(drop) > 0.5)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -44,6 +45,28 @@ def test_each_cell_is_a_crop_without_rules(degrees):
 def test_lines_are_found_at_any_size(size):
     text = "\n".join(" ".join(line.split()[:6]) for line in LINES)
     assert shape_of(page_of(text, size)) == [1] * len(LINES)
+
+
+@pytest.mark.parametrize("size", [6, 7, 8, 9])
+def test_a_footnote_is_one_crop_with_all_its_letters(size):
+    note = ink_of("Published in the Gazette of India, as was ordered, संख्या दंड कड़ा", size)
+    (crop,) = layout_of(paste(page_of(PROSE, 14), note, 270, 1200)).rows[-1]
+    assert darkness(crop.pixels) == pytest.approx(darkness(note), 0.002)
+
+
+def test_the_headline_of_a_word_with_few_stems_is_no_rule():
+    page = page_of(f"{PROSE}\nजवाबदेही व्हाइट हटाइए", 11)
+    assert layout_of(page).rules == []
+
+
+def test_a_curled_line_is_levelled():
+    page = page_of(PROSE)
+    y, x = np.indices(page.shape, np.float32)
+    curled = cv2.remap(
+        page, x, y - 150 * (x / page.shape[1]) ** 4, cv2.INTER_LINEAR, borderValue=255
+    )
+    heights = [[len(crop.pixels) for crop in layout_of(each).crops] for each in (curled, page)]
+    assert heights[0] == pytest.approx(heights[1], abs=10)
 
 
 def test_an_underline_is_removed_but_not_the_headline():
