@@ -86,7 +86,12 @@ def compare(source: Workdir, model: Model, scratch: Path) -> list[Row]:
     print(f"{model.name}: {len(documents)} twins, {len(sentences):,} sentences", flush=True)
 
     workdir = _view(source, scratch / "ours", documents)
-    options = ["-w", workdir, "--model", model.folder, "--device", "cpu", "--workers", "1"]
+    options = [
+        f"--workdir={workdir.root}",
+        f"--model={model.folder}",
+        "--device=cpu",
+        "--workers=1",
+    ]
     usage = measure([sys.executable, "-m", "harvester", "align", *options], ONE_THREAD)
     ours = list(read_rows(workdir.pairs))
     print(f"align, the whole command: {usage.cpu_seconds:.1f} CPU s, {usage.peak_mb:.0f} MB")
