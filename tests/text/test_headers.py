@@ -197,6 +197,10 @@ def test_a_lost_digit_is_taken_from_the_other_printing():
     assert parsed(type="अतारांकित प्रश्न संख्या").numbers == [1215]
 
 
+def test_a_speck_before_the_second_printing_is_no_digit():
+    assert parsed(type="लिखित प्रश्न सं. 414", members="4414. श्री क. सदस्य:").numbers == [414, 4414]
+
+
 def test_what_cannot_be_read_is_unknown():
     assert parsed(date="उत्तर देने की तारीख-45/13/2026") == replace(EXPECTED, date=None)
     assert parsed(title="") == replace(EXPECTED, title=None)

@@ -37,7 +37,8 @@ def is_split_rightly(record: Row) -> bool:
     between = record["text"][record["question_span"][1] : record["answer_span"][0]]
     return bool(
         re.match(r"\W?क्?या", question)
-        and re.search(r"(?:\?|है|हैं)\W{0,3}$", question)
+        and "\nउत्तर\n" not in f"{question}\n"
+        and len(between) < 300
         and re.match(r"\W{0,2}क", answer)
         and record["minister"] in between
     )

@@ -61,7 +61,7 @@ def likely_numbers(printed: str, again: str) -> list[int]:
     if _has_dagger(again, printed):
         again = again[1:]
     readings = [printed, again]
-    if len(again) == len(printed) + 1 and again[0] == printed[:1]:
+    if len(again) == len(printed) + 1 and not again.endswith(printed):
         readings.reverse()
     return [int(number) for number in readings if number and int(number)]
 
