@@ -28,16 +28,27 @@ def recipe(path: Path) -> Iterator[str]:
 def tuned(path: Path) -> Iterator[str]:
     """Tesseract at its best: one instance, fed grey pixels, with the digit 1 allowed."""
     api = _tesseract()
-    for _ in _shown_to(api, path):
+    for pixels in _rendered(path):
+        _show(api, pixels)
         yield api.GetUTF8Text()
 
 
 def psm3(path: Path) -> Iterator[str]:
     """Our recogniser on the lines that Tesseract finds, then our engine on the ink they leave."""
+    import numpy as np
     from tesserocr import RIL, iterate_level
 
+    from harvester.ocr.layout.paper import ink_mask, whiten
+    from harvester.ocr.layout.sheet import SCALE
+    from harvester.ocr.layout.skew import find_skew, straighten
+
     api, engine = _tesseract(), _engine()
-    for pixels in _shown_to(api, path):
+    for page in _rendered(path):
+        # Cleaned and straightened as our own layout has it.
+        pixels, reduced = whiten(page, SCALE)
+        angle = find_skew(ink_mask(reduced))
+        pixels = straighten(pixels, angle)[0] if angle else np.array(pixels)
+        _show(api, pixels)
         found = api.AnalyseLayout()
         lines = iterate_level(found, RIL.TEXTLINE) if found else ()
         boxes = [line.BoundingBox(RIL.TEXTLINE) for line in lines if line.BlockType() in _PRINT]
@@ -69,15 +80,17 @@ def _engine() -> Any:
     return LstmEngine()
 
 
-def _shown_to(api: Any, path: Path) -> Iterator[Any]:
+def _rendered(path: Path) -> Iterator[Any]:
     import pypdfium2 as pdfium
 
     for page in pdfium.PdfDocument(path):
-        pixels = page.render(scale=DPI / 72, grayscale=True).to_numpy()
-        height, width = pixels.shape
-        api.SetImageBytes(pixels.tobytes(), width, height, 1, width)
-        api.SetSourceResolution(DPI)
-        yield pixels
+        yield page.render(scale=DPI / 72, grayscale=True).to_numpy()
+
+
+def _show(api: Any, pixels: Any) -> None:
+    height, width = pixels.shape
+    api.SetImageBytes(pixels.tobytes(), width, height, 1, width)
+    api.SetSourceResolution(DPI)
 
 
 def main(name: str, folder: str, output: str) -> None:

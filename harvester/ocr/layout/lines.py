@@ -32,6 +32,8 @@ PEPPERED = 300
 """Specks on a page."""
 GREATEST_SIZE_RATIO = 2.4
 NOWHERE = -1
+"""Of a blob too slight to tell what it belongs to."""
+NOT_PRINT = -2
 
 
 def is_picture(blobs: Shapes, size: float) -> Flags:
@@ -43,7 +45,7 @@ def is_frame(blobs: Shapes, size: float) -> Flags:
 
 
 def find_pieces(blobs: Shapes, mask: Pixels, rules: Rules, size: float) -> Ints:
-    """Number the pieces, and return the piece of each blob: NOWHERE for specks and pictures."""
+    """Number the pieces, and return the piece of each blob, or NOWHERE, or NOT_PRINT."""
     usable = ~is_picture(blobs, size)
     piece = _gather(blobs, mask, usable, rules, size)
     strays = blobs[np.flatnonzero(usable & (piece == NOWHERE))]
@@ -51,7 +53,7 @@ def find_pieces(blobs: Shapes, mask: Pixels, rules: Rules, size: float) -> Ints:
         # Specks like those between the lines lie among the letters too, and look like marks.
         usable &= blobs.area > min(float(np.percentile(strays.area, 90)), LARGEST_SPECK * size**2)
         piece = _gather(blobs, mask, usable, rules, size)
-    return piece
+    return np.where(usable, piece, NOT_PRINT)
 
 
 def _gather(blobs: Shapes, mask: Pixels, usable: Flags, rules: Rules, size: float) -> Ints:

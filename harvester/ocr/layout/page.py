@@ -8,7 +8,7 @@ import numpy as np
 from harvester.ocr.layout.arrays import Ints, Pixels, crossed, stacked
 from harvester.ocr.layout.cutting import cut
 from harvester.ocr.layout.ink import Runs, Shapes
-from harvester.ocr.layout.lines import NOWHERE, find_pieces, is_picture
+from harvester.ocr.layout.lines import NOT_PRINT, find_pieces, is_picture
 from harvester.ocr.layout.order import reading_order
 from harvester.ocr.layout.paper import ink_mask
 from harvester.ocr.layout.rules import Rules, find_rules
@@ -107,8 +107,7 @@ def lay_out(sheet: Sheet, *, was_speckled: bool = False) -> Layout:
         blobs = Shapes.of(runs)
     pictures = blobs[np.flatnonzero(is_picture(blobs, size))]
     piece = find_pieces(blobs, mask, rules, size)
-    # Lesser dots are left as they lie, but must not stretch a crop.
-    placed = np.flatnonzero((piece != NOWHERE) & (blobs.area >= (SMALLEST_DOT * size) ** 2))
+    placed = _shaping(blobs, piece, size)
     if not len(placed) or piece.max() > MOST_PIECES:
         return Layout(sheet, picture_ink=pictures.strokes.sum() + blobs.strokes[placed].sum())
     pieces = blobs[placed].grouped(piece[placed])
@@ -120,7 +119,7 @@ def lay_out(sheet: Sheet, *, was_speckled: bool = False) -> Layout:
     if (shapes.width * shapes.height).sum() > MOST_OVERLAP * mask.size:
         return Layout(sheet, picture_ink=sheet.strokes)
     nobody = len(pieces) + 1
-    owner = np.where(piece == NOWHERE, nobody, crop_of_piece[piece] + 1)
+    owner = np.where(piece >= 0, crop_of_piece[piece.clip(0)] + 1, nobody * (piece == NOT_PRINT))
     owners = runs.paint(mask.shape, np.where(disputed, 0, owner[runs.blob]))
     if rules.mask is not None:
         owners[rules.mask > 0] = nobody
@@ -132,6 +131,13 @@ def lay_out(sheet: Sheet, *, was_speckled: bool = False) -> Layout:
     crops = list(map(Crop, pixels, map(tuple, boxes), shapes.strokes.tolist(), heights, in_picture))
     ruled = (rules.boxes * sheet.scale).tolist()
     return Layout(sheet, [crops[row] for row in rows], ruled, pictures.strokes.sum())
+
+
+def _shaping(blobs: Shapes, piece: Ints, size: float) -> Ints:
+    """The blobs that give pieces their shape. Dust is left as it lies, but stretches no crop."""
+    placed = np.flatnonzero(piece >= 0)
+    own_size = blobs[placed].grouped(piece[placed]).size[piece[placed]]
+    return placed[blobs.area[placed] >= (SMALLEST_DOT * np.minimum(own_size, size)) ** 2]
 
 
 def _has_lines(pieces: Shapes) -> bool:
