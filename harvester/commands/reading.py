@@ -13,7 +13,8 @@ from harvester.ocr.tasks import ReadPage, prepare_engines
 from harvester.progress import SILENT, Progress
 from harvester.records import Document, ListedFile, Problem, StoredFile, file_key
 from harvester.store.files import FileJournal
-from harvester.store.inventory import Inventory
+from harvester.store.inventory import Inventory, loading_in_bulk
+from harvester.store.manifests import read_documents
 from harvester.store.page_records import Record
 from harvester.store.pages import PageJournal
 from harvester.store.workdir import StrPath, Workdir
@@ -57,8 +58,12 @@ def ocr(
         worker_count(workers),
     )
     share = Shard.parse(shard) if isinstance(shard, str) else shard
-    documents = chosen_documents(folder, selection)
-    inventory = Inventory(folder)
+    inventory = Inventory(folder, share)
+    if selection == EVERYTHING and inventory.left_to_others:  # A selection must see every row.
+        with loading_in_bulk():
+            documents = read_documents(folder, inventory.left_to_others)
+    else:
+        documents = chosen_documents(folder, selection)
     _open_files(inventory, unopened(inventory, documents, goal), size)
     jobs = plan(inventory, documents, goal, share)
 

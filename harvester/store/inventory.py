@@ -3,9 +3,10 @@
 import gc
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from harvester.errors import UnavailableError
@@ -14,6 +15,7 @@ from harvester.store.files import read_files
 from harvester.store.page_records import Entry, decode
 from harvester.store.pages import distrust_index, page_journals, read_entries
 from harvester.store.workdir import Workdir
+from harvester.work.shares import WHOLE, Shard
 
 TESSERACT_ON_TWINS = "tesseract-eng"
 """Tesseract needs other settings for English, so that is another reader."""
@@ -54,16 +56,17 @@ class Reading:
 
 
 class Inventory:
-    """A snapshot of `files/` and `pages/`."""
+    """A snapshot of `files/` and `pages/`. A shard's leaves out the pages of others' PDFs."""
 
-    def __init__(self, workdir: Workdir) -> None:
+    def __init__(self, workdir: Workdir, shard: Shard = WHOLE) -> None:
         self.workdir = workdir
         self._places: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
         with loading_in_bulk():
             self.files = read_files(workdir)
+            self.left_to_others = _left_to_others(self.files.values(), shard)
             for journal in page_journals(workdir):
                 name = str(journal)
-                for entry in read_entries(journal):
+                for entry in read_entries(journal, self.left_to_others):
                     self._places[entry.md5].append((name, entry))
 
     def stored(self, listed: ListedFile) -> StoredFile | None:
@@ -85,28 +88,29 @@ class Inventory:
         stored = self.stored(listed)
         if not stored or not stored.md5 or stored.failure:
             return []
-        readings: dict[tuple[str, int], Reading] = {}
+        by_reader: dict[tuple[str, int], dict[int, tuple[str, Entry]]] = {}
         for place in self._places.get(stored.md5, ()):
             entry = place[1]
-            key = entry.engine, entry.revision
-            reading = readings.get(key) or readings.setdefault(
-                key, Reading(Reader(*key), stored.pages)
-            )
-            known = reading.places.get(entry.page)
-            if known is None or known[1].failure:
-                reading.places[entry.page] = place
+            places = by_reader.setdefault((entry.engine, entry.revision), {})
+            if places.setdefault(entry.page, place)[1].failure:
+                places[entry.page] = place
         order = _ENGINES_OF_DOCUMENTS if isinstance(listed, Document) else _ENGINES_OF_TWINS
-        return sorted(
-            (reading for reading in readings.values() if reading.reader.engine in order),
-            key=lambda reading: (order[reading.reader.engine], -reading.reader.revision),
-        )
+        readings = [
+            Reading(_reader(*key), stored.pages, places)
+            for key, places in by_reader.items()
+            if key[0] in order
+        ]
+        if len(readings) > 1:
+            readings.sort(key=lambda each: (order[each.reader.engine], -each.reader.revision))
+        return readings
 
     def reading(self, listed: ListedFile, engine: str | None = None) -> Reading | None:
         """Give the best whole reading: by `engine` if there is one."""
         whole = [reading for reading in self.readings(listed) if reading.is_whole]
-        wanted = engine and engine_for(listed, engine)
-        preferred = [reading for reading in whole if reading.reader.engine == wanted]
-        return next(iter(preferred or whole), None)
+        if engine:
+            wanted = engine_for(listed, engine)
+            whole = [reading for reading in whole if reading.reader.engine == wanted] or whole
+        return whole[0] if whole else None
 
     def why_unread(self, listed: ListedFile) -> str:
         """Say, as `cause: detail`, why the file has no whole reading."""
@@ -127,6 +131,16 @@ def engine_for(listed: ListedFile, engine: str) -> str:
     return TESSERACT_ON_TWINS if is_twin and engine == "tesseract" else engine
 
 
+def _left_to_others(files: Iterable[StoredFile], shard: Shard) -> set[str]:
+    """The MD5s of the PDFs in which a shard has no page, and which manifests list by that MD5."""
+    return {
+        stored.key
+        for stored in (files if shard != WHOLE else ())
+        if stored.key == stored.md5
+        and not (stored.failure or shard.touches(stored.key, stored.pages))
+    }
+
+
 @contextmanager
 def loading_in_bulk() -> Iterator[None]:
     """Pause the cycle collector, which would otherwise take half the time of a large load."""
@@ -136,8 +150,11 @@ def loading_in_bulk() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.freeze()  # With the next line, makes it all old without looking at it.
+            gc.unfreeze()
             gc.enable()
 
 
+_reader = cache(Reader)
 _ENGINES_OF_DOCUMENTS = {engine: rank for rank, engine in enumerate(ENGINES)}
 _ENGINES_OF_TWINS = _ENGINES_OF_DOCUMENTS | {TESSERACT_ON_TWINS: len(ENGINES)}

@@ -2,13 +2,20 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from harvester.records import Document
 from harvester.store.atomic import whole_file
 from harvester.store.journal import journal_paths
-from harvester.store.jsonl import broken_row, check_format, json_line, numbered_lines, parse_row
+from harvester.store.jsonl import (
+    Row,
+    broken_row,
+    check_format,
+    json_line,
+    numbered_lines,
+    parse_row,
+)
 from harvester.store.rows import to_document, to_row
 from harvester.store.workdir import Workdir
 
@@ -18,23 +25,26 @@ TAIL_BYTES = 1024**2
 log = logging.getLogger(__name__)
 
 
-def read_documents(workdir: Workdir) -> list[Document]:
-    """Give the documents of every source. One that two sources list belongs to the first."""
+def read_documents(workdir: Workdir, needless: Collection[str] = ()) -> list[Document]:
+    """Give the documents of every source. One that two sources list belongs to the first.
+
+    Rows whose files all have a `needless` MD5 are passed over, so that a shard starts soon.
+    """
     documents: dict[str, Document] = {}
     for path in journal_paths(workdir.manifests):
-        for document in read_manifest(path):
+        for document in read_manifest(path, needless):
             first = documents.setdefault(document.id, document)
             if (document.listed_at or "") < (first.listed_at or ""):
                 documents[document.id] = document
     return list(documents.values())
 
 
-def read_manifest(path: Path) -> list[Document]:
+def read_manifest(path: Path, needless: Collection[str] = ()) -> list[Document]:
     """Give its documents, or none if there is no file. A repeated id replaces the earlier row."""
-    return list({document.id: document for document in manifest_rows(path)}.values())
+    return list({document.id: document for document in manifest_rows(path, needless)}.values())
 
 
-def manifest_rows(path: Path) -> Iterator[Document]:
+def manifest_rows(path: Path, needless: Collection[str] = ()) -> Iterator[Document]:
     """Give every row in turn, but for a torn last one."""
     if not path.exists():
         return
@@ -43,6 +53,8 @@ def manifest_rows(path: Path) -> Iterator[Document]:
         try:
             row = parse_row(line)
             check_format(path, row)
+            if needless and _lists_only(row, needless):
+                continue
             document = to_document(row, source)
         except ValueError as error:
             if not _is_torn(line):
@@ -74,6 +86,11 @@ def append_to_manifest(path: Path, documents: Iterable[Document]) -> None:
         file.write(rows)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _lists_only(row: Row, md5s: Collection[str]) -> bool:
+    twin = row.get("twin") or row
+    return str(row.get("md5")) in md5s and isinstance(twin, dict) and str(twin.get("md5")) in md5s
 
 
 def _is_torn(line: bytes) -> bool:

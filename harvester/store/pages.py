@@ -1,6 +1,7 @@
 """The journals of `ocr`, each with an index that is only a cache and may be deleted."""
 
 import zlib
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,16 +43,21 @@ def page_journals(workdir: Workdir) -> list[Path]:
     return journal_paths(workdir.pages, SUFFIX)
 
 
-def read_entries(journal: Path) -> list[Entry]:
-    """List a journal's records, from its index as far as that can be trusted."""
+def read_entries(journal: Path, needless: Container[str] = ()) -> list[Entry]:
+    """List a journal's records, from its index as far as that can be trusted.
+
+    Those whose MD5 is `needless` may be left out.
+    """
     stamp = _stamp(journal)
     with suppress(OSError, zlib.error):
         index = orjson.loads(zlib.decompress(_index_path(journal).read_bytes()))
         check_format(journal, index)
         # Its writer only ever makes a journal longer; any other change calls for a full scan.
         if index["stamp"] == stamp or index["stamp"][0] < stamp[0]:
-            entries = list(map(Entry._make, index["entries"]))
-            indexed = entries[-1].offset + entries[-1].size if entries else 0
+            rows = index["entries"]
+            entries = [Entry._make(row) for row in rows if row[0] not in needless]
+            last = Entry._make(rows[-1]) if rows else None
+            indexed = last.offset + last.size if last else 0
             return [*entries, *scan(journal, indexed)]
     entries = list(scan(journal))
     _save_index(journal, stamp, entries)

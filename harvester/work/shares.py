@@ -26,6 +26,10 @@ class Shard(NamedTuple):
         """The blocks of one file go to the shards in turn, from one that its hash picks."""
         return (zlib.crc32(key.encode()) + block) % self.total == self.number
 
+    def touches(self, md5: str, page_count: int) -> bool:
+        """Tell, sooner than `blocks` can, whether it would give any."""
+        return (self.number - zlib.crc32(md5.encode())) % self.total * BLOCK_PAGES < page_count
+
     def blocks(self, md5: str, page_count: int) -> list[range]:
         """Give this shard's runs of page numbers in a PDF."""
         return [
