@@ -11,7 +11,7 @@ from harvester.crawl.listing import PROGRESS_FIELD
 from harvester.errors import HarvesterError
 from harvester.ocr.engines import DEFAULT_ENGINE
 from harvester.ocr.plan import Goal
-from harvester.records import ENGINES, ListedFile
+from harvester.records import ENGINES, Document, ListedFile
 from harvester.store.inventory import Inventory, Reading, engine_for, loading_in_bulk
 from harvester.store.journal import journal_paths
 from harvester.store.manifests import read_documents
@@ -120,7 +120,7 @@ class _Survey:
                 files.downloaded += 1
                 self.to_open += 1
             elif listed.url:
-                self.to_download += 1
+                self.to_download += isinstance(listed, Document)  # Twins are optional.
             else:
                 files.fail("missing")
             return

@@ -9,7 +9,7 @@ from harvester.commands.surveying import Tally
 from harvester.crawl.listing import PROGRESS_FIELD
 from harvester.errors import HarvesterError
 from tests.cluster.support import EVERY_FILE, snapshot, store_pages
-from tests.support import harvester
+from tests.support import harvester, read_rows
 
 
 def test_counts(workdir, tmp_path):
@@ -43,6 +43,13 @@ def test_the_next_command_follows_the_work(workdir, pbs, monkeypatch):
     time.sleep(0.02)  # File times are coarse.
     store_pages(workdir, EVERY_FILE[:1], "lstm")
     assert status().next_command == "harvester postprocess"
+
+
+def test_a_twin_that_was_not_asked_for_holds_nothing_up(workdir):
+    manifest = workdir / "manifests" / "local.jsonl"
+    twin = {"source_pdf": "far.pdf", "url": "http://127.0.0.1:9/"}
+    manifest.write_bytes(orjson.dumps(read_rows(manifest)[0] | {"twin": twin}))
+    assert status(workdir).next_command.startswith("harvester ocr")
 
 
 def test_an_interrupted_crawl_comes_before_download(workdir):

@@ -28,7 +28,6 @@ from tools.benchmarks.measure import measure
 
 HARVESTER = [sys.executable, "-m", "harvester"]
 SHARDS = [Shard(number, 50) for number in range(50)]
-RUNS = 3
 
 
 def show_balance(workdir: Workdir) -> None:
@@ -36,7 +35,12 @@ def show_balance(workdir: Workdir) -> None:
     files = map(inventory.stored, with_twins(documents))
     lengths = {stored.md5: stored.pages for stored in files if stored and stored.md5}
     shares = [
-        sum(len(block) for md5, pages in lengths.items() for block in shard.blocks(md5, pages))
+        sum(
+            len(block)
+            for pdf in lengths.items()
+            if shard.touches(*pdf)
+            for block in shard.blocks(*pdf)
+        )
         for shard in SHARDS
     ]
     print(
@@ -51,25 +55,25 @@ def show_storage(workdir: Workdir) -> None:
     print(f"Page results: {len(sizes):,} files, {sum(sizes) / 1e9:.2f} GB")
 
 
-def show_status(workdir: Workdir) -> None:
-    runs = [measure([*HARVESTER, "status", "-w", workdir]) for _ in range(RUNS)]
+def show_status(workdir: Workdir, repeats: int) -> None:
+    runs = [measure([*HARVESTER, "status", "-w", workdir]) for _ in range(repeats)]
     cpu, wall, peak = map(median, zip(*runs, strict=True))
     print(f"status: {wall:.2f} s ({cpu:.2f} s of CPU), {peak:,.0f} MB")
 
 
-def show_start_up(workdir: Workdir, pdf: Path) -> None:
+def show_start_up(workdir: Workdir, pdf: Path, repeats: int) -> None:
     md5 = file_md5(pdf)
     shard = next(shard for shard in SHARDS if shard.owns(md5))
     with tempfile.TemporaryDirectory(dir=workdir.root.parent) as scratch:
         copy = Workdir(shutil.copytree(workdir, Path(scratch, "work"), copy_function=os.link))
         add(pdf, copy)
-        print(f"First page, with all else read: {_first_page(copy, shard)}")
+        print(f"First page, with all else read: {_first_page(copy, shard, repeats)}")
         shutil.rmtree(copy.pages)
-        print(f"First page, with nothing read: {_first_page(copy, shard)}")
+        print(f"First page, with nothing read: {_first_page(copy, shard, repeats)}")
 
 
-def _first_page(workdir: Workdir, shard: Shard) -> str:
-    runs = [_time_first_page(workdir, shard) for _ in range(RUNS)]
+def _first_page(workdir: Workdir, shard: Shard, repeats: int) -> str:
+    runs = [_time_first_page(workdir, shard) for _ in range(repeats)]
     wall, cpu = map(median, zip(*runs, strict=True))
     return f"{wall:.2f} s ({cpu:.2f} s of CPU)"
 
@@ -99,11 +103,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measure an array's overheads.")
     parser.add_argument("folder", type=Workdir, help="a work folder in which all is read")
     parser.add_argument("pdf", type=Path, help="the PDF whose first page a shard is to read")
+    parser.add_argument("--repeats", type=int, default=3, help="the median of so many is given")
     arguments = parser.parse_args()
     show_balance(arguments.folder)
     show_storage(arguments.folder)
-    show_status(arguments.folder)
-    show_start_up(arguments.folder, arguments.pdf)
+    show_status(arguments.folder, arguments.repeats)
+    show_start_up(arguments.folder, arguments.pdf, arguments.repeats)
 
 
 if __name__ == "__main__":
