@@ -33,11 +33,12 @@ class RunResult:
 
     @property
     def problems(self) -> list[Problem]:
-        """One for each document, in the words of the first stage that met it."""
-        last = {problem.id: problem for problem in (*self.corpus.problems, *self.read.problems)}
-        for stage in (self.downloaded, self.added):
-            last |= {each.id: each for each in (stage.problems if stage else ()) if each.id in last}
-        return [*(self.crawled.problems if self.crawled else ()), *last.values()]
+        """One for each file, in the words of the first stage that met it."""
+        problems: dict[tuple[str, str], Problem] = {}
+        for stage in (self.added, self.crawled, self.downloaded, self.read, self.corpus):
+            for problem in stage.problems if stage else ():
+                problems.setdefault((problem.id, problem.source_pdf), problem)
+        return list(problems.values())
 
 
 def run(
