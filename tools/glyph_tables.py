@@ -5,72 +5,47 @@ that number their glyphs alike are pooled. Give it only PDFs whose fonts you tru
 """
 
 import argparse
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import playa
 from playa.encodingdb import name2unicode
 from playa.encodings import SYMBOL_BUILTIN_ENCODING
 from playa.pdftypes import stream_value
-from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
-from harvester.errors import DocumentError
-from harvester.ocr.glyphs.geometry import area
 from harvester.ocr.glyphs.gsub import glyph_texts
 from harvester.ocr.glyphs.program import Program
 from harvester.ocr.glyphs.spelling import is_devanagari, plain
-from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables, image_hash
+from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables
 from harvester.ocr.glyphs.typeface import SYMBOL_CODES
-from harvester.pdf.document import Pdf
 
 MOST_GLYPHS_OF_A_LEGACY_FONT = 400
 """A font this small may draw Devanagari for Latin letters, so its `cmap` is not believed."""
 FEWEST_SHARED_FORMS = 25
 """This many conjuncts and variants with the same id and outline make two fonts one family."""
-LARGEST_EMBLEM = 0.02
-FEWEST_EMBLEM_USES = 3
-"""An image of at most that share of the first page, in this many documents, is an emblem."""
 
 MODEL_LABELLED = {890: {886: "शृ", 888: "दृ"}}
 """By glyph count: glyphs that Mangal 6.91 added, of which no subset has kept the `GSUB`."""
-
-
-class Findings(NamedTuple):
-    fonts: list[Program]
-    small_images: set[str]
-    """The hashes of those on the first page."""
 
 
 def find_pdfs(folders: Iterable[Path]) -> list[Path]:
     return sorted(p for folder in folders for p in folder.rglob("*") if p.suffix.lower() == ".pdf")
 
 
-def examine(path: Path) -> Findings:
+def examine(path: Path) -> list[Program]:
     try:
-        images = _small_images(path)
         with playa.open(path) as document:
             found = [item for item in map(document.get, document) if isinstance(item, dict)]
             files = [stream_value(x["FontFile2"]).buffer for x in found if "FontFile2" in x]
-    except (DocumentError, playa.PDFException):
-        return Findings([], set())
-    return Findings([p for p in map(Program, dict.fromkeys(files)) if p.has_outlines], images)
+    except playa.PDFException:
+        return []
+    return [font for font in map(Program, dict.fromkeys(files)) if font.has_outlines]
 
 
-def _small_images(path: Path) -> set[str]:
-    hashes = set()
-    with Pdf(path) as pdf, pdf.page(1) as page:
-        for image in page.get_objects([FPDF_PAGEOBJ_IMAGE], max_depth=1):
-            if area(image.get_bounds()) < LARGEST_EMBLEM * area(page.get_bbox()):
-                hashes.add(image_hash(bytes(image.get_data())))
-    return set(filter(None, hashes))
-
-
-def build(findings: Sequence[Findings]) -> Tables:
-    programs = [program for found in findings for program in found.fonts]
-    images = Counter(image for found in findings if found.fonts for image in found.small_images)
-    emblems = sorted(image for image, count in images.items() if count >= FEWEST_EMBLEM_USES)
+def build(fonts: Sequence[list[Program]]) -> Tables:
+    """Take the fonts of each PDF."""
+    programs = [program for found in fonts for program in found]
     by_count: dict[int, list[Program]] = defaultdict(list)
     for program in programs:
         by_count[program.glyph_count].append(program)
@@ -88,7 +63,7 @@ def build(findings: Sequence[Findings]) -> Tables:
             learn(program, family.texts)
     for program in programs:
         learn(program, _letters(program))
-    return Tables(families, {shape: sorted(texts) for shape, texts in shapes.items()}, emblems)
+    return Tables(families, {shape: sorted(texts) for shape, texts in shapes.items()})
 
 
 def _letters(program: Program) -> dict[int, str]:
@@ -172,7 +147,7 @@ def main() -> None:
     tables.save(arguments.output)
     for family in tables.families:
         print(f"{', '.join(family.names)} {family.glyph_counts}: {len(family.texts)} glyphs")
-    print(f"{len(tables.shapes)} outlines, {len(tables.emblems)} emblems")
+    print(f"{len(tables.shapes)} outlines")
 
 
 if __name__ == "__main__":

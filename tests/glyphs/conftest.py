@@ -3,7 +3,7 @@ import pytest
 from harvester.ocr.auto import AutoEngine
 from harvester.ocr.glyphs.program import Program
 from harvester.pdf.document import Pdf
-from tools.glyph_tables import Findings, build
+from tools.glyph_tables import build
 from tools.typeset import DEFAULT
 
 
@@ -20,7 +20,7 @@ def _reader(engine, folder):
 @pytest.fixture(scope="session")
 def tables():
     """Tables that know the default test font, as the shipped ones know Mangal."""
-    return build([Findings([Program(DEFAULT.read_bytes())], set())])
+    return build([[Program(DEFAULT.read_bytes())]])
 
 
 @pytest.fixture(scope="session")

@@ -122,7 +122,7 @@ def read_without(lost, tables, text, folder):
     (family,) = tables.families
     texts = {glyph: meaning for glyph, meaning in family.texts.items() if meaning != lost}
     shapes = {shape: known for shape, known in tables.shapes.items() if known != [lost]}
-    lacking = Tables([replace(family, texts=texts)], shapes, [])
+    lacking = Tables([replace(family, texts=texts)], shapes)
     path = folder / "page.pdf"
     path.write_bytes(typeset([text]))
     with Pdf(path) as pdf:

@@ -40,13 +40,13 @@ def accuracy(data: Path, scorer: ModuleType, scratch: Path) -> Table:
 
 
 def left_out(data: Path, scorer: ModuleType) -> Table:
-    findings = {path: examine(path) for path in find_pdfs([data])}
+    fonts = {path: examine(path) for path in find_pdfs([data])}
     # The awkward files are copies of an answer, and would give its fonts away.
-    findings = {path: found for path, found in findings.items() if path.parent.name != "awkward"}
+    fonts = {path: found for path, found in fonts.items() if path.parent.name != "awkward"}
     read: Texts = {}
     methods: Counter[str] = Counter()
     for path in find_pdfs(data / name / folder for name, folder in SETS.items()):
-        engine = AutoEngine(build([found for other, found in findings.items() if other != path]))
+        engine = AutoEngine(build([found for other, found in fonts.items() if other != path]))
         with Pdf(path) as pdf:
             pages = [engine.read(pdf, number + 1) for number in range(pdf.page_count)]
         read[path.stem] = [page.text for page in pages]

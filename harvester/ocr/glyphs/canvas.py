@@ -106,10 +106,6 @@ class Canvas:
         self.figure(box, cause, paint)
         self._patch(box, paint._replace(shade=None), whole=whole)
 
-    def cover(self, box: Rectangle, paint: Paint) -> None:
-        """Paint a picture without text. Any text that touches it is left to OCR."""
-        self._patch(box, paint._replace(shade=0), whole=False)
-
     def figure(self, box: Rectangle, cause: Cause, paint: Paint) -> None:
         if paint.opacity and area(box := intersection(box, paint.clip)):
             self.figures.append(Figure(box, cause))

@@ -1,6 +1,6 @@
 """Follows a page's content stream, as a viewer does, to learn what it paints and where."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,6 @@ from harvester.ocr.glyphs.geometry import IDENTITY, Matrix, around, corners, int
 from harvester.ocr.glyphs.painter import Painter
 from harvester.ocr.glyphs.state import ORDINARY_SPACES, SETTERS, State
 from harvester.ocr.glyphs.syntax import instructions, names
-from harvester.ocr.glyphs.tables import image_hash
 from harvester.ocr.glyphs.typeface import Typeface
 
 MAX_CONTENT_BYTES = 4 * 1024**2
@@ -33,16 +32,9 @@ UNIT_SQUARE = (0, 0, 1, 1)
 class Interpreter(Painter):
     """Paints one page on a canvas. Raises UndecodableError at what it cannot follow."""
 
-    def __init__(
-        self,
-        canvas: Canvas,
-        matrix: Matrix,
-        typeface: Callable[[Any], Typeface],
-        emblems: Container[str | None],
-    ) -> None:
+    def __init__(self, canvas: Canvas, matrix: Matrix, typeface: Callable[[Any], Typeface]) -> None:
         super().__init__(canvas, matrix)
         self._typeface = typeface
-        self._emblems = emblems
         self._resources: dict[str, Any] = {}
         self._fonts: dict[bytes, tuple[Typeface, float]] = {}
         self._saved: list[State] = []
@@ -104,8 +96,6 @@ class Interpreter(Painter):
         self.layers.append("OC" in drawn)
         if resolve1(drawn.get("Subtype")) is LIT("Form"):
             self._form(drawn)
-        elif image_hash(drawn.rawdata) in self._emblems:
-            self.canvas.cover(around(corners(UNIT_SQUARE, self.state.matrix)), self.paint())
         else:
             masks = ("Mask", "SMask", "ImageMask", "SMaskInData")
             self._image(opaque=not any(drawn.get(mask) for mask in masks))

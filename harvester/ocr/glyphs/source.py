@@ -77,9 +77,7 @@ class Source:
         if abs(width - canvas.frame[2]) + abs(height - canvas.frame[3]) > SIZE_TOLERANCE:
             raise UndecodableError("the parsers see different pages")
         content = b"\n".join(stream.buffer for stream in page.streams)
-        Interpreter(canvas, matrix, self._typeface, self._tables.emblems).run(
-            content, page.resources
-        )
+        Interpreter(canvas, matrix, self._typeface).run(content, page.resources)
         _add_annotations(page, canvas, matrix)
         return canvas
 

@@ -1,6 +1,5 @@
 """What the package knows of common fonts. `tools/glyph_tables.py` writes it."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,14 +7,6 @@ from typing import Self
 import orjson
 
 SHIPPED = Path(__file__).with_name("tables.json")
-LARGEST_EMBLEM_BYTES = 100_000
-
-
-def image_hash(stored: bytes) -> str | None:
-    """Of an image's bytes as the PDF holds them. None for one too large to be an emblem."""
-    if len(stored) > LARGEST_EMBLEM_BYTES:
-        return None
-    return hashlib.blake2b(stored, digest_size=12).hexdigest()
 
 
 @dataclass(slots=True)
@@ -33,8 +24,6 @@ class Tables:
     families: list[Family]
     shapes: dict[str, list[str]]
     """The texts that an outline, given by its hash, is known to stand for."""
-    emblems: list[str]
-    """The hashes of images that are known to hold none of a document's text."""
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> Self:
@@ -51,7 +40,7 @@ class Tables:
         for text, hashes in stored["outlines"].items():
             for shape in hashes.split():
                 shapes.setdefault(shape, []).append(text)
-        return cls(families, shapes, stored["emblems"])
+        return cls(families, shapes)
 
     def save(self, path: Path = SHIPPED) -> None:
         outlines: dict[str, list[str]] = {}
@@ -60,7 +49,6 @@ class Tables:
                 outlines.setdefault(text, []).append(shape)
         stored = {
             "families": self.families,
-            "emblems": self.emblems,
             "outlines": {text: " ".join(hashes) for text, hashes in sorted(outlines.items())},
         }
         path.write_bytes(
