@@ -32,4 +32,5 @@ dependencies:
   - pip
   # pip adds harvester, and the wheels of playa-pdf and rensa, which conda-forge lacks.
   - pip:
+      - --prefer-binary  # The newest release may have no wheel for an old glibc.
       - .

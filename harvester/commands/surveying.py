@@ -9,8 +9,7 @@ from pathlib import Path
 
 from harvester.crawl.listing import PROGRESS_FIELD
 from harvester.errors import HarvesterError
-from harvester.ocr.engines import DEFAULT_ENGINE
-from harvester.ocr.plan import Goal
+from harvester.ocr.engines import DEFAULT_ENGINE, check_engine_name
 from harvester.records import ENGINES, Document, ListedFile
 from harvester.store.inventory import Inventory, Reading, engine_for, loading_in_bulk
 from harvester.store.journal import journal_paths
@@ -56,12 +55,13 @@ class Status:
 
 def status(workdir: StrPath = ".", *, engine: str | None = None) -> Status:
     """Count what is done and what is left. With `engine`, only that engine's pages count."""
-    folder, goal = Workdir(workdir), Goal(engine)
+    check_engine_name(engine)
+    folder = Workdir(workdir)
     if not folder.root.is_dir():
         raise HarvesterError(f"there is no folder {folder.root}; name the work folder with -w")
     with loading_in_bulk():
         listed = read_documents(folder)
-        survey = _Survey(Inventory(folder), goal)
+        survey = _Survey(Inventory(folder), engine)
         documents, pages = survey.count(listed)
         twins, twin_pages = survey.count(each.twin for each in listed if each.twin)
         rate, last_read_at = _rate(survey.inventory)
@@ -80,7 +80,7 @@ def status(workdir: StrPath = ".", *, engine: str | None = None) -> Status:
 @dataclass
 class _Survey:
     inventory: Inventory
-    goal: Goal
+    engine: str | None
     pages_left: dict[str | None, int] = field(default_factory=dict)
     """By MD5, as identical PDFs are read once."""
     pages_by_engine: Counter[str] = field(default_factory=Counter)
@@ -106,11 +106,11 @@ class _Survey:
         if self.pages_left or self.to_open:
             # Going on with another engine than the usual one would make a mixed corpus.
             usual = max(ENGINES, key=self.pages_by_engine.__getitem__)
-            engine = self.goal.engine or (usual if usual != DEFAULT_ENGINE else None)
+            engine = self.engine or (usual if usual != DEFAULT_ENGINE else None)
             command = "submit" if workdir.logs.exists() else "ocr"
             return [command, *(["--engine", engine] if engine else [])]
         if _corpus_is_stale(workdir):
-            return ["postprocess", *(["--engine", self.goal.engine] if self.goal.engine else [])]
+            return ["postprocess", *(["--engine", self.engine] if self.engine else [])]
         return ["export"]
 
     def _count(self, listed: ListedFile, files: Tally, pages: Tally) -> None:
@@ -129,7 +129,7 @@ class _Survey:
             files.fail(stored.failure)
             return
         pages.listed += stored.pages
-        reading = self.goal.reading(self.inventory, listed) or self._begun(listed)
+        reading = self._furthest(listed)
         done, failures = (len(reading.places), reading.failures) if reading else (0, {})
         if reading:
             self.pages_by_engine[reading.reader.engine] += done
@@ -143,11 +143,15 @@ class _Survey:
         else:
             files.read += 1
 
-    def _begun(self, listed: ListedFile) -> Reading | None:
-        wanted = self.goal.engine and engine_for(listed, self.goal.engine)
+    def _furthest(self, listed: ListedFile) -> Reading | None:
+        """The best of the whole readings, or else the one with the most pages."""
         readings = self.inventory.readings(listed)
-        usable = (each for each in readings if wanted in (None, each.reader.engine))
-        return max(usable, key=lambda reading: len(reading.places), default=None)
+        if self.engine:
+            wanted = engine_for(listed, self.engine)
+            readings = [reading for reading in readings if reading.reader.engine == wanted]
+        if len(readings) > 1:
+            readings.sort(key=lambda reading: -len(reading.places))
+        return readings[0] if readings else None
 
 
 def _rate(inventory: Inventory) -> tuple[float | None, datetime | None]:
