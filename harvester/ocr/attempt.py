@@ -19,6 +19,7 @@ HOPELESS = 35
 
 # Heights, in text sizes.
 LOWEST_LETTER = 0.55
+TALLEST_LABEL = 2.4
 TALLEST_LINE = 4
 
 PICTURE_WEIGHT = 0.2
@@ -104,7 +105,7 @@ class Attempt:
             return True
         if crop.height < LOWEST_LETTER and reading.letters:
             return False
-        if in_company and reading.letters and crop.height > 0.8:
+        if in_company and reading.letters and 0.8 < crop.height < TALLEST_LABEL:
             return reading.confidence >= HOPELESS / 2
         is_short = reading.letters < SHORTEST_TELLING_TEXT
         return reading.confidence >= (DOUBTFUL if is_short else HOPELESS)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, compress, count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harvester.ocr.layout.arrays import Ints, Pixels, crossed, stacked
 from harvester.ocr.layout.cutting import cut
@@ -123,14 +124,21 @@ def lay_out(sheet: Sheet, *, was_speckled: bool = False) -> Layout:
     owners = runs.paint(mask.shape, np.where(disputed, 0, owner[runs.blob]))
     if rules.mask is not None:
         owners[rules.mask > 0] = nobody
+    crops = _crops(sheet, shapes, owners, pictures, size)
+    ruled = (rules.boxes * sheet.scale).tolist()
+    return Layout(sheet, [crops[row] for row in rows], ruled, pictures.strokes.sum())
+
+
+def _crops(
+    sheet: Sheet, shapes: Shapes, owners: NDArray[np.uint16], pictures: Shapes, size: float
+) -> list[Crop]:
+    """`owners` holds each shape's number, from 1, on its ink."""
     is_solid = pictures.area > 0.15 * pictures.width * pictures.height
     in_picture = crossed(shapes.boxes, pictures.boxes[is_solid], CELL).tolist()
     cuts = zip(count(1), shapes.boxes.tolist(), shapes.size.tolist())
     pixels = [cut(sheet, owners, *what) for what in cuts]
     boxes, heights = (shapes.boxes * sheet.scale).tolist(), (shapes.height / size).tolist()
-    crops = list(map(Crop, pixels, map(tuple, boxes), shapes.strokes.tolist(), heights, in_picture))
-    ruled = (rules.boxes * sheet.scale).tolist()
-    return Layout(sheet, [crops[row] for row in rows], ruled, pictures.strokes.sum())
+    return list(map(Crop, pixels, map(tuple, boxes), shapes.strokes.tolist(), heights, in_picture))
 
 
 def _shaping(blobs: Shapes, piece: Ints, size: float) -> Ints:

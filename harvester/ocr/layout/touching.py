@@ -1,6 +1,7 @@
 """Parting lines of print whose letters touch."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from harvester.ocr.layout.arrays import Flags, Floats, Pixels
 from harvester.ocr.layout.ink import Runs, Shapes
@@ -13,8 +14,10 @@ NEIGHBOURHOOD = 10
 DISPUTED = 0.15
 """Ink this near a cut may belong to either line."""
 
-VALLEY = 0.5
+VALLEY = 0.55
 """Between two lines, a row has less than this share of the ink of a row within them."""
+SLIGHTEST_LINE = 0.25
+"""Beside its neighbour. The vowel signs of a large heading are as tall as a line, but slighter."""
 
 
 def part_touching_lines(runs: Runs, blobs: Shapes, mask: Pixels, size: float) -> Flags:
@@ -47,15 +50,17 @@ def part_touching_lines(runs: Runs, blobs: Shapes, mask: Pixels, size: float) ->
 def _valleys(profile: Floats, size: float) -> list[int]:
     """The rows that have little ink, with the body of a line both above and below."""
     body, spacing = max(2, round(BODY * size)), round(1.2 * size)
-    means = np.convolve(profile, np.ones(body) / body, "valid")
-    is_free = profile < VALLEY * means.max()
+    # Not the mean, by which the headline of a large word would pass for a line of its own.
+    bodies = np.sort(sliding_window_view(profile, body))[:, body // 4]
+    is_free = profile < VALLEY * bodies.max()
     # The row with least ink is often the neck of a vowel sign, so aim at the valley's middle.
     smooth = np.convolve(profile, np.ones(round(0.5 * size) | 1), "same")
     cuts = []
     for row in (body + np.argsort(smooth[body:-body], kind="stable")).tolist():
         if is_free[row]:
-            above = means[max(row - 3 * body, 0) : row - body + 1].max()
-            if profile[row] < VALLEY * min(above, means[row : row + 2 * body].max()):
+            above = bodies[max(row - 3 * body, 0) : row - body + 1].max()
+            slighter, fuller = sorted((above, bodies[row : row + 2 * body].max()))
+            if profile[row] < VALLEY * slighter and slighter > SLIGHTEST_LINE * fuller:
                 cuts.append(row)
                 is_free[max(row - spacing, 0) : row + spacing + 1] = False
     return sorted(cuts)

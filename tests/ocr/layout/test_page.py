@@ -69,6 +69,13 @@ def test_a_curled_line_is_levelled():
     assert heights[0] == pytest.approx(heights[1], abs=10)
 
 
+@pytest.mark.parametrize("size", [18, 24, 36])
+def test_a_heading_keeps_its_vowel_signs(size):
+    heading = ink_of("लोक सभा में सूचना", size)
+    (crop,) = layout_of(paste(page_of(PROSE, 10), heading, 270, 1200)).rows[-1]
+    assert darkness(crop.pixels) == pytest.approx(darkness(heading), 0.002)
+
+
 def test_an_underline_is_removed_but_not_the_headline():
     ink = ink_of("भारत सरकार का राजपत्र")
     page = paste(blank(), ink, 300, 300)
