@@ -17,10 +17,12 @@ _FORMS = (
     rf"\( ?{_LETTER}(?:{_JOINT}{_LETTER}){{1,11}} ?\)",  # (क से ग)
     rf"{_LETTER}(?:\)|(?<=[.:])(?= ))(?:{_JOINT}\(?{_LETTER}\)?(?![{LETTER}])){{0,11}}",  # क. से ग.
 )
-# It starts a line, or follows the end of a part or the minister's name.
+# A label starts a line, unless the line before it refers to a part. Within a line, it follows
+# the end of a part, the minister's name, or the कि: that opens the question.
 _GROUP = re.compile(
-    r"(?:\n[^\w\n(\[]{0,3}|; (?:और )?(?=\()|\? (?=\()|\) ?[:ः] (?=\())(?:भाग )?"
-    rf"(?P<labels>{'|'.join(_FORMS)})(?P<colon> ?[:ः])?"
+    r"(?:\n(?<! भाग\n)(?<!उपर्युक्त\n)[^\w\n(\[]{0,3}"
+    r"|; (?:और )?(?=\()|\? (?=\()|। (?=\()|\) ?[:ः] (?=\()|कि ?[:ः] (?=\())"
+    rf"(?P<whole>(?:भाग |उत्तर )?(?P<labels>{'|'.join(_FORMS)}))(?P<colon> ?[:ः])?"
     r"(?P<reference> ?के (?:उत्|संबंध|सम्बन्ध|संदर्भ))?"
 )
 _TOKEN = re.compile(rf"(?<![{LETTER}])(?:से|3|{_LETTER})(?![{LETTER}])|[\-–]")
@@ -40,7 +42,7 @@ def label_groups(text: str, start: int, end: int) -> Iterator[Group]:
     offset = start - 1
     for match in _GROUP.finditer(f"\n{text[start:end]}"):
         if not match["reference"] and (places := _places(match["labels"])):
-            span = offset + match.start("labels"), offset + match.end()
+            span = offset + match.start("whole"), offset + match.end()
             yield Group(*span, places, bool(match["colon"]))
 
 

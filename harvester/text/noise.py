@@ -116,8 +116,9 @@ def _may_be_text(debris: str, before: str, after: str) -> bool:
     is_numeral = debris.strip(" .") in ("|", "||", "|||") and (
         _NUMBERED.search(before) or _AFTER_NUMERAL.match(after)
     )
+    is_list_item = not before and debris in ("|. ", "||. ", "|||. ")
     is_in_brackets = debris.lstrip().startswith("(|") and ")" in after
-    return bool(is_digit_one or is_numeral or is_in_brackets)
+    return bool(is_digit_one or is_numeral or is_list_item or is_in_brackets)
 
 
 def _is_opened_by(mark: str, following: str) -> bool:

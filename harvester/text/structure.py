@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harvester.text.header.names import HONORIFIC, tidy_name
 from harvester.text.labels import LABELS, Group, label_groups
 from harvester.text.normalise import normalise
-from harvester.text.sheet import ANNEXURE
+from harvester.text.sheet import ANNEXURE, LETTER
 
 Span = tuple[int, int]
 
@@ -27,13 +27,21 @@ _SPEAKER = re.compile(rf"\s*(?:.{{0,150}}\s+)?.{{0,150}}?(?:{_MINISTER}|श्�
 _OFFICE_THEN_NAME = re.compile(
     rf"\n.{{0,120}}{_MINISTER}\S{{2,3}}(?: ?\(.{{3,20}}\))?\W{{0,3}}[(\[] ?{HONORIFIC}"
 )
+_NAME_FOLLOWS = re.compile(rf".{{0,150}}\n?.{{0,150}}?{HONORIFIC}")
+_SENTENCE_END = re.compile("[?।]")
+_NORTHERN = re.compile(r"\s*(?:प्रदेश|पूर्व(?!ोत्तर)|भारत(?! सरकार))")
 _OFFICE = re.compile(f"{_MINISTER}|प्रभार")
-_PROSE = re.compile("है|।.")
+_PROSE = re.compile(f"हैं?(?![{LETTER}])|।.")
 _IN_BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]{1,25}\)){5,80})(?:[)\]]|$)")
-_UNBRACKETED = re.compile(rf"[^\w(\[]{{0,2}}({HONORIFIC}[^,]{{3,60}}),?")
+_UNBRACKETED = re.compile(
+    r"(?:^[^\w(\[]{0,2}|(?:(?<=मंत्री)|(?<=प्रभार\)))[ :ः,\-–]{1,3})"
+    rf"({HONORIFIC}(?:(?!\([^()]*{_MINISTER})[^,]){{3,60}}),?"
+)
+_ENCLOSED = re.compile(r"^\(([^()]*)\)$")
 _GARBLED_LABEL = re.compile(r"[;:](?: ?और| ?तथा)?\n+[^\w(]?(\(\S{1,3}\)|\(\S{1,3}|[^\s(]{1,3}\)) ")
 _ANNEXURE_HEADING = re.compile(rf"\n(?<=[\n।.\]*]\n)(?={ANNEXURE.pattern})(.{{0,25}})\n", re.I)
-_LINE = re.compile(".+")
+# A line, with the next one if it closes a bracket that this one opens.
+_LINE = re.compile(r"(?:\([^()\n]{1,60}\n[^()\n]{1,40}\)|.)+")
 
 
 class Part(NamedTuple):
@@ -71,7 +79,7 @@ def find_structure(text: str, start: int) -> Structure:
 def _find_boundary(text: str, start: int, end: int) -> Span | None:
     """Find the word उत्तर above a minister, or else the minister, or else the word alone.
 
-    Alone it may be the wrapped half of उत्तर प्रदेश, so it must follow the end of a sentence.
+    The word also starts wrapped lines of a question, as in उत्तर प्रदेश and उत्तर रेलवे.
     """
     words = list(_ANSWER_WORD.finditer(text, start, end))
     for word in words:
@@ -83,8 +91,12 @@ def _find_boundary(text: str, start: int, end: int) -> Span | None:
 
 
 def _is_wrapped(text: str, word: re.Match[str]) -> bool:
-    goes_on = text[word.end() : word.end() + 10].lstrip().startswith(("प्रदेश", "पूर्व", "भारत"))
-    return goes_on and "?" not in text[max(0, word.start() - 3) : word.start()]
+    """Whether उत्तर means "north" here, in the middle of a sentence."""
+    if _SENTENCE_END.search(text, max(0, word.start() - 3), word.start()):
+        return False
+    is_alone = text.startswith("\n", word.end())
+    goes_on = not is_alone and not _NAME_FOLLOWS.match(text, word.end())
+    return goes_on or bool(_NORTHERN.match(text, word.end()))
 
 
 def _read_minister(text: str, start: int, structure: Structure) -> int:
@@ -94,7 +106,7 @@ def _read_minister(text: str, start: int, structure: Structure) -> int:
     end = start
     office: list[str] = []
     for count, match in enumerate(_LINE.finditer(text, start, limit)):
-        line = normalise(match[0]).strip()
+        line = " ".join(normalise(match[0]).split())
         if count == MINISTER_LINES or _PROSE.search(line) or (structure.minister and office):
             break
         if name := _find_name(line):
@@ -103,13 +115,13 @@ def _read_minister(text: str, start: int, structure: Structure) -> int:
         office += line.strip(" :ः,.-|").split()
         if name or _OFFICE.search(line):
             end = match.end()
-            structure.office = " ".join(office) or None
+            structure.office = _ENCLOSED.sub(r"\1", " ".join(office)) or None
     return end
 
 
 def _find_name(line: str) -> re.Match[str] | None:
     """The last brackets hold it, unless they hold a rank such as स्वतंत्र प्रभार."""
-    if unbracketed := _UNBRACKETED.match(line):
+    if unbracketed := _UNBRACKETED.search(line):
         return unbracketed
     for name in reversed(list(_IN_BRACKETS.finditer(line))):
         is_last = len(line[name.end() :].strip()) < 4
@@ -145,7 +157,10 @@ def _questions(text: str, start: int, end: int) -> dict[int, Span]:
 
 
 def _answers(text: str, start: int, end: int) -> dict[int, Span]:
-    """Pass over lists within a part. A statement laid on the Table holds the real answers."""
+    """Parts may be answered in any order. A list within a part is passed over.
+
+    A statement laid on the Table holds the real answers.
+    """
     groups: list[Group] = []
     next_in_list = None
     for group in label_groups(text, start, end):
@@ -155,7 +170,7 @@ def _answers(text: str, start: int, end: int) -> dict[int, Span]:
             groups = [group]
         elif groups and is_plain and place in (0, next_in_list):
             next_in_list = place + 1
-        elif not groups or place > groups[-1].places[-1]:
+        elif not any(place in earlier.places for earlier in groups):
             groups.append(group)
             next_in_list = None
     return dict(_spans(text, groups, end))

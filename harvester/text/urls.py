@@ -48,7 +48,7 @@ def _placeholder(link: str) -> str:
     """Leave the sentence its punctuation, and the brackets that the link did not open."""
     unopened = {closer: link.count(closer) - link.count(_OPENER_OF[closer]) for closer in ")]"}
     end = len(link)
-    while (last := link[end - 1]) in ".,;:!?|\"'>" or unopened.get(last, 0) > 0:
+    while (last := link[end - 1]) in ".,;:!?|\"'>([" or unopened.get(last, 0) > 0:
         if last in unopened:
             unopened[last] -= 1
         end -= 1

@@ -35,6 +35,10 @@ def answers(answer):
         "उत्तर\nश्री च. छ. सदस्य\nरेल मंत्रालय में राज्य मंत्री",
         "उत्तर\n(श्री च. छ. सदस्य)\nरेल मंत्रालय में राज्य मंत्री",
         "रेल मंत्रालय में राज्य मंत्री\n(श्री च. छ. सदस्य)",
+        "उत्तर\nरेल मंत्रालय में राज्य मंत्री\n(श्री च. छ.\nसदस्य)",
+        "उत्तर\nरेल मंत्रालय में राज्य मंत्री श्री च. छ. सदस्य",
+        "उत्तर\nरेल मंत्रालय में राज्य मंत्री: श्री च. छ. सदस्य",
+        "उत्तर\nश्री च. छ. सदस्य (रेल मंत्रालय में राज्य मंत्री)",
     ],
 )
 def test_question_minister_and_answer_are_parted(speaker):
@@ -44,8 +48,22 @@ def test_question_minister_and_answer_are_parted(speaker):
     assert (structure.minister, structure.office) == ("श्री च. छ. सदस्य", "रेल मंत्रालय में राज्य मंत्री")
 
 
-def test_a_minister_of_many_offices():
-    office = "विज्ञान राज्य मंत्री (स्वतंत्र प्रभार)\nप्रधान मंत्री कार्यालय में राज्य मंत्री"
+@pytest.mark.parametrize("north", ["रेलवे के लिए मंत्रालय ने", "बंगाल में प्रधानमंत्री योजना ने"])
+def test_a_line_of_the_question_may_start_with_the_word_for_north(north):
+    question = f"(क) क्या\nउत्तर {north} कुछ किया; और\n(ख) उसका ब्यौरा क्या है?"
+    text, structure = read(question)
+    assert text[slice(*structure.question)] == question
+
+
+@pytest.mark.parametrize("end", ["?", "।", ""])
+def test_the_minister_for_the_north_east(end):
+    text, structure = read(f"(क) ब्यौरा दें{end}", "उत्तर\nपूर्वोत्तर विकास मंत्री\n(श्री च. सदस्य)")
+    assert text[slice(*structure.question)] == f"(क) ब्यौरा दें{end}"
+
+
+@pytest.mark.parametrize("space", [" ", "\n"])
+def test_a_minister_of_many_offices(space):
+    office = f"विज्ञान राज्य मंत्री (स्वतंत्र{space}प्रभार)\nप्रधान मंत्री कार्यालय में राज्य मंत्री"
     text, structure = read(speaker=f"उत्तर\n{office}\n(डॉ. (प्रो.) च. सदस्य)")
     assert (structure.minister, structure.office) == (
         "डॉ. (प्रो.) च. सदस्य",
@@ -79,6 +97,27 @@ def test_parts_are_matched():
 )
 def test_one_answer_to_all_parts(labels):
     assert answers(f"{labels} जी हां।") == [f"{labels} जी हां।"] * 3
+
+
+def test_parts_answered_out_of_order():
+    outer, middle = "(क) और (ग): जी हां।", "(ख): चालीस।"
+    assert answers(f"{outer}\n{middle}") == [outer, middle, outer]
+
+
+@pytest.mark.parametrize(("word", "joint"), [("", " "), ("भाग ", "\n"), ("उत्तर ", "\n")])
+def test_labels_within_a_line_or_after_a_word(word, joint):
+    parts = [f"{word}({label}) जी हां।" for label in "कखग"]
+    assert answers(joint.join(parts)) == parts
+
+
+def test_a_question_in_one_paragraph():
+    _, structure = read("क्या रेल मंत्री यह बताने की कृपा करेंगे कि: (क) एक; (ख) दो; और (ग) तीन?")
+    assert [part.label for part in structure.parts] == [*"कखग"]
+
+
+def test_a_wrapped_reference_to_a_later_part_is_no_label():
+    parts = ["(क) ब्यौरा प्रश्न के भाग\n(ग) में दिया है।", "(ख) दो।", "(ग) तीन।"]
+    assert answers("\n".join(parts)) == parts
 
 
 def test_a_list_within_a_part_and_an_annexure_are_no_parts():

@@ -9,6 +9,8 @@ from harvester.text.sheet import LETTER
 _NUMBER_WORD = re.compile(rf"(?<![{LETTER}])प्र\S{{1,6}} ?(?:सं|सख|स\.|नं|क्र)")
 _NUMBER = re.compile(r"(?<!\d)(?<!\d[./])\d{1,5}(?![./]?\d)")
 _STAR = re.compile(r"\* ?\d")
+_REMARK = re.compile(r"\([^()]{1,20}\)")
+_TYPE_IN_BRACKETS = re.compile(r"\((अ?)तारांकित")
 _BEFORE_TYPE = re.compile(r"^(?:लोकसभा|राज्यसभा)?(?:\d+(?:के|का)?)?")
 
 
@@ -17,7 +19,7 @@ def is_type_line(line: str) -> bool:
     if not _NUMBER_WORD.search(line) and not question_type(line):
         return False
     before, *after = _NUMBER.split(mend_digits(line), maxsplit=1)
-    rest = "".join(after)
+    rest = _REMARK.sub("", "".join(after))
     ends_there = len(bare(rest)) < 4 or is_all_about_dates(rest) or has_date(rest[:35])
     return len(before) < 50 and ends_there
 
@@ -26,6 +28,8 @@ def question_type(line: str) -> str | None:
     letters = bare(line)
     if not re.search("प्र|सख्", letters):
         return None
+    if bracketed := _TYPE_IN_BRACKETS.search(line):
+        return "unstarred" if bracketed[1] else "starred"
     if "लिखित" in letters:
         return "unstarred"
     if "मौखिक" in letters:

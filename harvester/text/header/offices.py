@@ -16,7 +16,9 @@ _OWN_MINISTRIES = ("परमाणु ऊर्जा विभाग", "अं
 """Departments that answer in their own name."""
 _GOVERNMENT = re.compile(r"^\W*भारत ?सरकार[ ,]*")
 _NAME = re.compile(rf"[{LETTER}].*[{LETTER})]")
-_ASKED = re.compile(r"\W?क्?या (.{3,90}?) मं?त्री")
+_ASKED = re.compile(r"\W?क्?या (?:माननीय )?(.{3,90}?) मं?त्री")
+# What may be the first line of a name: long, or with a list in it.
+_UNFINISHED = re.compile(r"\D{21,}|\D+(?:,\D*| और| एवं| तथा)")
 
 
 @dataclass(slots=True)
@@ -38,8 +40,7 @@ def read_offices(lines: Sequence[str]) -> Offices:
         elif words and offices.house and offices.ministry and at > offices.end:
             break
         elif not _read_office(f"{wrapped} {words}", offices) and not _is_government(line):
-            may_wrap = at == offices.end and len(words) > 20 and not re.search(r"\d", words)
-            wrapped = words if may_wrap else ""
+            wrapped = words if at == offices.end and _UNFINISHED.fullmatch(words) else ""
             continue
         offices.end, wrapped = at + 1, ""
     if not offices.ministry and offices.department:

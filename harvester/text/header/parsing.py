@@ -26,9 +26,12 @@ LONGEST_TITLE = 4
 """In lines."""
 
 _FORMULA = "यहबतानेकीकृपाकरे"
+# The question may begin on the last member's line.
+_LINE = re.compile(rf".{{1,{LONGEST_LINE}}}?[:ः](?= ?क्या )|.+")
 _ASKING = re.compile("क्?या?")
 _FIRST_PART = re.compile(r"\W?\(क\) |क[.)] ")
 _WORD = re.compile(f"[{LETTER}A-Za-z]{{3}}")
+_SHORT_WORD = re.compile(f"[{LETTER}]{{2}}")
 _PLACE_IN_LIST = re.compile(r"\(?\d\d? ?\S{1,3} (?:स्थान|स्थिति)\)?")
 _SUBJECT = re.compile(r"^विषय ?[:ः\-–]+ ?")
 _QUOTED = re.compile("[\"“‘']([^\"“”‘’']+)[\"”’']")
@@ -80,7 +83,7 @@ def parse_header(text: str) -> Header | None:
 def _first_lines(text: str) -> _Lines:
     lines = _Lines([], [], [])
     end = 0
-    for match in re.finditer(".+", text):
+    for match in _LINE.finditer(text):
         line = " ".join(normalise(match[0][:LONGEST_LINE]).split())
         if letters := bare(line):
             lines.texts.append(line)
@@ -120,8 +123,9 @@ def _read_particulars(
     start = top if kind is None else kind + 1
     type_line = "" if kind is None else heading[kind]
     printed = numbering.first_number(type_line)
-    if type_line and not printed and start < len(heading) and not _WORD.search(heading[start]):
-        printed = numbering.first_number(heading[start])  # It was set to the right.
+    following = "".join(heading[start : start + 1]).removeprefix("संख्या")
+    if type_line and not printed and not _WORD.search(following):
+        printed = numbering.first_number(following)  # It was wrapped, or set to the right.
         start += bool(printed)
 
     found = find_first_member(heading[start:], printed)
@@ -156,8 +160,15 @@ def _date_lines(lines: Sequence[str]) -> list[int]:
     return found
 
 
+def _has_words(line: str) -> bool:
+    """Short words count, as in हर घर जल, unless they repeat as a misread row of asterisks does."""
+    words = line.split()
+    are_short_words = all(map(_SHORT_WORD.fullmatch, words)) and len(set(words)) == len(words)
+    return are_short_words or bool(_WORD.search(line))
+
+
 def _title(lines: list[str]) -> str | None:
-    lines = [line for line in lines if _WORD.search(line) and not _PLACE_IN_LIST.fullmatch(line)]
+    lines = [line for line in lines if _has_words(line) and not _PLACE_IN_LIST.fullmatch(line)]
     title = _SUBJECT.sub("", " ".join(lines)).strip(" |_।.:-~`")
     quoted = _QUOTED.fullmatch(title)
     return (quoted[1].strip() if quoted else title) if 0 < len(lines) <= LONGEST_TITLE else None

@@ -9,6 +9,7 @@ LIKENESS = 80
 """In percent: about one wrong letter in five."""
 
 _MISREAD_ONE = re.compile(r"[\]|।॥!lI](?=\d)|(?<=\d)[\]|।॥!lI](?=[\d./\-])")
+_ZERO_FOR_DOT = re.compile(r"0(?<=[\u0900-\u094c]0)(?!\d)")
 _NOT_A_LETTER = re.compile("[^0-9A-Za-z\u0904-\u093b\u093e-\u094d\u0966-\u096f]+")
 
 
@@ -18,8 +19,11 @@ def bare(line: str) -> str:
 
 
 def mend_digits(line: str) -> str:
-    """Give ASCII digits, with a 1 for each stroke that OCR put among them."""
-    return _MISREAD_ONE.sub("1", ascii_digits(line))
+    """Give ASCII digits, with a 1 for each stroke that OCR put among them.
+
+    The zero that typists put for the dot of an abbreviation, as in सं०, becomes that dot.
+    """
+    return _ZERO_FOR_DOT.sub(".", _MISREAD_ONE.sub("1", ascii_digits(line)))
 
 
 def find_phrase(phrase: str, lines: Sequence[str]) -> int | None:
