@@ -20,6 +20,7 @@ REJECTED = {
     "blank_page": "blank",
     "huge_14400pt": "blank",
     "large_4020pt": "blank",
+    "near_blank_300_pages": "300 pages",
     "dense_speckle": "ink without words",
     "coarse_speckle": "ink without words",
 }
@@ -29,7 +30,6 @@ CONTAINS = {
     "quote_na_007": ['"सभा', "N/A", "007"],
     "sparse_heading": ["लोक सभा"],
 }
-LONG = "near_blank_300_pages"
 """Every other file shows the first page of one answer."""
 
 
@@ -57,8 +57,6 @@ def _judge(row: Row, first_page: str, scorer: ModuleType) -> tuple[bool, str]:
     flag = row["quality_flag"]
     if name in REJECTED:
         return False, f"{flag}: {row['text'][:40]!r}"
-    if name == LONG:
-        return len(pages) == 300 and flag != "ok", f"{flag}: {len(pages)} pages"
     if name in CONTAINS:
         lost = [text for text in CONTAINS[name] if text not in row["text"]]
         return not lost, f"{flag}: lost {' '.join(lost) or 'nothing'}"
