@@ -1,11 +1,13 @@
-"""What a command costs, start-up and every child process included."""
+"""Measuring what a command costs, start-up and every child process included."""
 
 import os
 import subprocess
+import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+HARVESTER = [sys.executable, "-m", "harvester"]
 FINISHED = (0, 3)
 """Exit code 3 means that some documents failed, which a benchmark may intend."""
 
@@ -32,3 +34,13 @@ def measure(
     return Usage(
         usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
     )
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown."""
+    table = [[str(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    table.insert(1, ["-" * width for width in widths])
+    print(f"\n{title}\n")
+    for row in table:
+        print("|", " | ".join(map(str.ljust, row, widths)), "|", flush=True)
