@@ -17,6 +17,8 @@ LONGEST_QUESTION = 12_000
 MINISTER_LINES = 7
 """One minister may hold many offices."""
 MINISTER_CHARACTERS = 1000
+TABLING_CHARACTERS = 150
+"""Enough to say that a statement is laid on the Table."""
 
 _MINISTER = "म[ंँ]?[\u200c\u200d]?त्"
 _ANSWER_WORD = re.compile(
@@ -131,10 +133,19 @@ def _find_name(line: str) -> re.Match[str] | None:
 
 
 def _annexures_start(text: str, start: int) -> int:
-    """An annexure's heading is a word and a numeral, which no wrapped sentence is."""
+    """An annexure's heading is a word and a numeral, which no wrapped sentence is.
+
+    A statement laid on the Table may have such a heading too, but is the answer itself.
+    """
     headings = _ANNEXURE_HEADING.finditer(text, start)
     starts = (each.start() for each in headings if not re.search("है|में|पर | के ", each[1]))
-    return next(starts, len(text))
+    first = next(starts, len(text))
+    is_statement = _lays_statement(text, start) and text.count("।", start, first) <= 1
+    return next(starts, len(text)) if is_statement else first
+
+
+def _lays_statement(text: str, start: int) -> bool:
+    return "पटल" in text[start : start + TABLING_CHARACTERS]
 
 
 def _questions(text: str, start: int, end: int) -> dict[int, Span]:
@@ -166,7 +177,7 @@ def _answers(text: str, start: int, end: int) -> dict[int, Span]:
     for group in label_groups(text, start, end):
         place = group.places[0]
         is_plain = not group.has_colon and len(group.places) == 1
-        if place == 0 and len(groups) == 1 and "पटल" in text[groups[0].end : groups[0].end + 120]:
+        if place == 0 and len(groups) == 1 and _lays_statement(text, groups[0].end):
             groups = [group]
         elif groups and is_plain and place in (0, next_in_list):
             next_in_list = place + 1

@@ -126,9 +126,10 @@ def test_a_list_within_a_part_and_an_annexure_are_no_parts():
     assert answers(f"{first}\n{second}\n\nअनुबंध-I\n(ग) तालिका") == [first, second, None]
 
 
-def test_a_statement_laid_on_the_table_holds_the_answers():
-    tabled = "(क) से (ग): विवरण सभा पटल पर रख दिया गया है।\n\nप्रश्न के भाग\n(क) से (ग) के उत्तर में विवरण"
-    assert answers(f"{tabled}\n{ANSWER}") == answers(ANSWER)
+@pytest.mark.parametrize("heading", ["प्रश्न के भाग\n(क) से (ग) के उत्तर में विवरण", "अनुबंध"])
+def test_a_statement_laid_on_the_table_holds_the_answers(heading):
+    tabled = "(क) से (ग): विवरण सभा पटल पर रख दिया गया है।"
+    assert answers(f"{tabled}\n\n{heading}\n{ANSWER}\n\nअनुबंध-I\nतालिका") == answers(ANSWER)
 
 
 def test_misread_labels():
