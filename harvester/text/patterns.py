@@ -4,17 +4,14 @@ import re
 from pathlib import Path
 
 from harvester.errors import HarvesterError
+from harvester.text.files import read_lines
 from harvester.text.normalise import normalise
 
 
 def read_patterns(path: Path) -> list[re.Pattern[str]]:
     """One regular expression a line. Blank lines and those that start with `#` are passed over."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise HarvesterError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     patterns = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(path), 1):
         pattern = normalise(line).strip()
         if pattern and not pattern.startswith("#"):
             try:

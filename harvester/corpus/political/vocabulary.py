@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harvester.errors import HarvesterError
+from harvester.text.files import read_lines
 
 BUILT_IN = Path(__file__).with_name("vocabulary.txt")
 MAX_BYTES = 16 * 1024**2
@@ -27,9 +28,13 @@ class Vocabulary(NamedTuple):
 
 
 def read_vocabulary(path: Path = BUILT_IN) -> Vocabulary:
+    if not path.exists():
+        raise HarvesterError(f"the vocabulary {path} does not exist")
+    if path.stat().st_size > MAX_BYTES:
+        raise HarvesterError(f"{path} is too large for a vocabulary: over {MAX_BYTES:,} bytes")
     terms: dict[str, set[str]] = {heading: set() for heading in _HEADINGS}
     heading = None
-    for number, line in enumerate(_read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_lines(path), 1):
         entry = unicodedata.normalize("NFC", without_joiners(line.partition("#")[0])).strip()
         place = f"{path}, line {number}"
         if entry.lower() in terms:
@@ -64,14 +69,3 @@ def spellings(term: str) -> set[str]:
     for pair, letter in _NUKTA_LETTERS.items():
         composed = composed.replace(pair, letter)
     return {term, composed, unicodedata.normalize("NFD", term)}
-
-
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise HarvesterError(f"{path} is too large for a vocabulary: over {MAX_BYTES:,} bytes")
-        return path.read_text("utf-8-sig")
-    except FileNotFoundError:
-        raise HarvesterError(f"the vocabulary {path} does not exist") from None
-    except UnicodeDecodeError:
-        raise HarvesterError(f"{path} is not UTF-8 text; save it as UTF-8") from None
