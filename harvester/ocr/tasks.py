@@ -28,8 +28,7 @@ class ReadPage:
 
     def __call__(self) -> Record:
         try:
-            engine = load_engine(self.reader.engine)
-            page = engine.read(OpenPdf.find(self.paths, self.md5), self.number)
+            page = self._read()
         except DocumentError as error:
             return self.failed(str(error))
         except ImportError as error:
@@ -45,6 +44,14 @@ class ReadPage:
         engine = self.reader.engine
         page = Page(self.number, PageKind.FAILED, engine, engine, failure=failure)
         return encode(self.md5, self.reader, page)
+
+    def _read(self) -> Page:
+        engine = load_engine(self.reader.engine)
+        pdf = OpenPdf.find(self.paths, self.md5)
+        try:
+            return engine.read(pdf, self.number)
+        finally:
+            OpenPdf.check_unchanged()
 
 
 def prepare_engines(names: tuple[str, ...]) -> None:
@@ -75,6 +82,14 @@ class OpenPdf:
             cls._current = cls._verified(paths, md5)
         cls._current._pages_left -= 1
         return cls._current._pdf
+
+    @classmethod
+    def check_unchanged(cls) -> None:
+        """What was read of a file while it was overwritten must not go under its old MD5."""
+        if (held := cls._current) and not held._is_unchanged():
+            raise UnavailableError(
+                f"changed: {held._pdf.path} changed as it was read; add or download it again"
+            )
 
     @classmethod
     def _verified(cls, paths: tuple[Path, ...], md5: str) -> "OpenPdf":

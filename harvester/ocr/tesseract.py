@@ -13,6 +13,7 @@ from harvester.errors import DocumentError, HarvesterError
 from harvester.pdf.document import Pdf
 from harvester.pdf.limits import capped_dpi
 from harvester.records import Line, Page, PageKind
+from harvester.work.scratch import scratch_folder
 
 # `hin.traineddata` blacklists the digit 1, which spoils half of all numbers.
 OPTIONS = "--oem 3 --psm 3 -c tessedit_char_blacklist="
@@ -41,7 +42,11 @@ class TesseractEngine:
         with pdf.page(number) as sheet:
             dpi = max(1, int(capped_dpi(*sheet.get_size())))
         image = _render(pdf, number, dpi)
-        lines = _lines(pytesseract.image_to_data(image, self._language, f"{OPTIONS} --dpi {dpi}"))
+        with scratch_folder() as folder:
+            picture = str(folder / "page.pgm")
+            image.save(picture)
+            table = pytesseract.image_to_data(picture, self._language, f"{OPTIONS} --dpi {dpi}")
+        lines = _lines(table)
         page = Page(number, PageKind.TEXT, "tesseract", self._version, lines, dpi=dpi)
         if lines:
             page.confidence = round(fmean(each for line in lines for each in line.confidences), 2)
@@ -66,7 +71,6 @@ def _render(pdf: Pdf, number: int, dpi: int) -> Image:
     except PDFPageCountError:
         images = []
     if not images:
-        pdf.path.stat()  # A file that has gone is not a damaged one.
         raise DocumentError("damaged: poppler cannot draw the page")
     return images[0]
 

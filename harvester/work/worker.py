@@ -1,6 +1,7 @@
 """A worker process, as its parent sees it."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from harvester.errors import HarvesterError
+from harvester.work.scratch import SCRATCH_VARIABLE, new_scratch_path
 
 ONE_THREAD = dict.fromkeys(
     (
@@ -37,12 +39,14 @@ class Worker:
 
     def __init__(self, prepare: Callable[[], object], seconds: int | None) -> None:
         self._seconds = seconds
+        self._scratch = new_scratch_path()
+        paths = {"PYTHONPATH": os.pathsep.join(sys.path), SCRATCH_VARIABLE: str(self._scratch)}
         ours, theirs = socket.socketpair()
         with theirs:
             arguments = ["-m", "harvester.work.serving", str(theirs.fileno()), str(seconds or 0)]
             self._process = subprocess.Popen(
                 [sys.executable, "-P", *arguments],
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | ONE_THREAD | paths,
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # So that the programs it runs can be killed with it.
@@ -78,7 +82,9 @@ class Worker:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self.connection.close()
-        return self._process.wait()
+        status = self._process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        return status
 
     def _death(self) -> WorkerLostError:
         status = self.kill()

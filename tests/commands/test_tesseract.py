@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,31 @@ def test_a_page_that_fails_twice_is_recorded_until_it_is_retried(
     assert ocr(folder, retry_failed=True).pages_read == failed.pages_failed
     assert postprocess(folder).problems == []
     assert corpus(folder)[0]["text"] == f"{HINDI}\n\n{HINDI}"
+
+
+def test_a_killed_worker_leaves_no_temporary_files(folder, stand_in, monkeypatch):
+    scratch = folder / "scratch"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    stand_in('case "$*" in *psm*) kill -KILL $PPID; exit;; esac')
+    add(folder, folder)
+    assert ocr(folder, engine="tesseract", workers=1).pages_failed == 2
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device stands for a full disk")
+@pytest.mark.parametrize("ending", ["exit 1", 'echo level > "$2.tsv"; exit'])
+def test_a_full_temporary_folder_is_named_and_no_page_is_blamed(folder, stand_in, ending):
+    stand_in(f'case "$*" in *psm*) ln -s /dev/full "${{1%/*}}/spare"; {ending};; esac')
+    add(folder, folder)
+    with pytest.raises(HarvesterError, match=r"No space left .* another folder in TMPDIR"):
+        ocr(folder, engine="tesseract", workers=1)
+    assert not (folder / "pages").exists()
+
+
+def test_a_pdf_that_is_overwritten_while_it_is_read_stays_unread(folder, stand_in):
+    stand_in(f'case "$*" in *psm*) echo other > "{folder}/AU1_hindi.pdf";; esac')
+    add(folder, folder)
+    result = ocr(folder, engine="tesseract", workers=1)
+    assert result.pages_read == 0
+    assert result.problems[0].reason.startswith("changed: ")
