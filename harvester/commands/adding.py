@@ -50,11 +50,12 @@ def add(
     if not given:
         raise HarvesterError(f"there is no PDF in {', '.join(map(str, paths))}")
     manifest = folder.manifest(LOCAL)
-    before = read_manifest(manifest)
-    twins = pair_twins(given, (folder.real_path(row.path) for row in before if row.path))
+    listed = [folder.real_path(row.path) for row in read_manifest(manifest) if row.path]
+    twins = pair_twins(given, listed)
     inventory = Inventory(folder)
     files = _inspect(inventory, [*given, *twins.values()], worker_count(workers), progress)
 
+    before = read_manifest(manifest)  # Again, as another `add` may have finished meanwhile.
     twin_of = {folder.stored_path(hindi): _twin(path, files[path]) for hindi, path in twins.items()}
     twin_ids = {_id(twin) for twin in (*twin_of.values(), *(row.twin for row in before)) if twin}
     listed_at = listing_time()

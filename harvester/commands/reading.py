@@ -52,11 +52,9 @@ def ocr(
     Without `engine`, `auto` reads what no engine has. `shard` is `"I/N"`. `refresh` also reads
     what an older model read, and `retry_failed` the pages that failed.
     """
-    folder, goal, size = (
-        Workdir(workdir),
-        Goal(engine, refresh, retry_failed),
-        worker_count(workers),
-    )
+    folder = Workdir(workdir)
+    goal = Goal(engine, refresh, retry_failed)
+    size = worker_count(workers)
     share = Shard.parse(shard) if isinstance(shard, str) else shard
     inventory = Inventory(folder, share)
     if selection == EVERYTHING and inventory.left_to_others:  # A selection must see every row.

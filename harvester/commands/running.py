@@ -12,6 +12,7 @@ from harvester.commands.reading import OcrResult, ocr
 from harvester.errors import UsageError
 from harvester.progress import SILENT, Progress
 from harvester.records import Problem
+from harvester.sources import LOCAL
 from harvester.store.workdir import StrPath, Workdir
 from harvester.work.pool import TASK_SECONDS
 from harvester.work.selection import EVERYTHING, Selection
@@ -65,6 +66,8 @@ def run(
     further ones go to `postprocess`. A selection never makes an existing corpus smaller.
     """
     folder = Workdir(workdir)
+    if source is not None and source.lower() == LOCAL and url is None and collection is None:
+        source, selection = None, replace(selection, source=LOCAL)  # There is nothing to crawl.
     is_remote = any(given is not None for given in (source, url, collection))
     if not is_remote and (twins or rate is not None):
         raise UsageError("--twins and --rate need --source; local twins are found by name")

@@ -3,11 +3,11 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from harvester.errors import HarvesterError
+from harvester.errors import HarvesterError, UsageError
 from harvester.sources import LOCAL, twin_name
 from harvester.store.journal import journal_paths
 from harvester.store.workdir import StrPath, Workdir
@@ -15,8 +15,10 @@ from harvester.store.workdir import StrPath, Workdir
 log = logging.getLogger(__name__)
 
 
-def find_pdfs(paths: Iterable[StrPath], workdir: Workdir) -> list[Path]:
+def find_pdfs(paths: Sequence[StrPath], workdir: Workdir) -> list[Path]:
     """Give every file named outright, and `*.pdf` from each folder, once and in a fixed order."""
+    if "" in paths:  # As from an unset variable. `Path` would take it for the current folder.
+        raise UsageError("a path is empty; give . for the current folder")
     given = [Path(path).expanduser() for path in paths]
     for path in given:
         if not path.exists():

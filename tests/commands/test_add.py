@@ -5,6 +5,7 @@ import pytest
 
 from harvester.commands import add, ocr
 from harvester.errors import HarvesterError
+from harvester.progress import Progress
 from harvester.store.manifests import read_documents
 from harvester.store.workdir import Workdir
 from tests.support import SAMPLES
@@ -124,3 +125,19 @@ def test_a_wrong_path_is_named_before_anything_is_written(tmp_path, place, workd
     with pytest.raises(HarvesterError, match=r"nowhere does not exist"):
         add([place(ONE, "a.pdf"), tmp_path / "nowhere"], workdir)
     assert not workdir.root.exists()
+
+
+def test_an_empty_path_is_not_the_current_folder(place, workdir, monkeypatch):
+    monkeypatch.chdir(place(ONE, "a.pdf").parent)
+    with pytest.raises(HarvesterError, match="a path is empty"):
+        add("", workdir)
+
+
+def test_an_add_that_ends_first_keeps_its_rows(place, workdir):
+    class Meanwhile(Progress):
+        def finish(self):
+            add(place(ONE, "other.pdf"), workdir)
+
+    add(place(TWO, "a_hindi.pdf"), workdir)
+    add(place(ENGLISH, "a.pdf"), workdir, progress=Meanwhile())
+    assert listed(workdir) == [("a_hindi.pdf", "a.pdf"), ("other.pdf", None)]

@@ -111,3 +111,9 @@ def test_help_loads_no_heavy_library():
     imported = harvester("run", "--help", env=environment).stderr.split()
     assert "harvester.commands.running" in imported
     assert not {"numpy", "onnxruntime", "pypdfium2", "requests", "pyarrow", "ftfy"} & set(imported)
+
+
+def test_the_local_source_is_chosen_and_not_crawled(finished, expected):
+    result = run(workdir=finished, source="local")
+    assert (result.crawled, result.problems) == (None, [])
+    assert corpus(finished) == expected
