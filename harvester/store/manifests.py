@@ -10,6 +10,7 @@ from harvester.store.atomic import whole_file
 from harvester.store.journal import journal_paths
 from harvester.store.jsonl import (
     Row,
+    RunOnError,
     broken_row,
     check_format,
     json_line,
@@ -99,6 +100,6 @@ def _is_torn(line: bytes) -> bool:
         return False
     try:
         parse_row(line)
-    except ValueError:
-        return True
+    except ValueError as error:  # A crash may leave zeros after a whole row, but no more rows.
+        return line.endswith(b"\0") or not isinstance(error, RunOnError)
     return False

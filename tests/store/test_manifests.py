@@ -86,6 +86,18 @@ def test_a_broken_row_is_named_by_its_line(manifest, row, cause):
         read_manifest(manifest)
 
 
+@pytest.mark.parametrize("ending", [b"\r", b"", b","])
+def test_rows_that_run_on_are_not_taken_for_one_torn_line(manifest, ending):
+    manifest.write_bytes(manifest.read_bytes().replace(b"\n", ending))
+    with pytest.raises(HarvesterError, match="line 1: more follows the row before the line ends"):
+        read_manifest(manifest)
+
+
+def test_zeros_that_a_crash_left_are_a_torn_line(manifest):
+    manifest.write_bytes(manifest.read_bytes()[:-1] + bytes(9))
+    assert read_manifest(manifest) == [FIRST]
+
+
 def test_a_later_format_is_refused_by_name(manifest):
     manifest.write_bytes(b'{"format": 2, "identifier": "a"}\n')
     with pytest.raises(HarvesterError, match=r"qa\.jsonl is in format 2.*upgrade"):
