@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -11,6 +12,7 @@ from harvester.crawl.replies import Entry, Hits, is_uuid
 from harvester.crawl.site import PAGE_SIZE, SEARCH, SEARCH_WITH_FILES, WITH_FILES, Parameters, Site
 from harvester.errors import HarvesterError
 
+ATTEMPTS_AT_DOUBTFUL_EMBEDS = 2
 CANDIDATES_SHOWN = 12
 MAX_COLLECTION_PAGES = 200
 
@@ -18,13 +20,14 @@ _UUID_OR_ITS_PAGE = re.compile(r"(?:.*/collections/)?([0-9a-f-]{36})/?", re.IGNO
 _HANDLE = re.compile(r"(?:hdl:|.*/handle/|.*hdl\.handle\.net/)?(\d[\d.]*/[\w.-]+)/?")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Collection:
     """A query of `""` matches every item."""
 
     site: Site
     uuid: str
     name: str | None
+    _embeds_failed: bool = False
 
     def count(self, query: str) -> int:
         return self.search(query, size=1).total
@@ -53,13 +56,19 @@ class Collection:
 
         parameters = self._parameters(query, **paging)
         terms = replace(SEARCH_WITH_FILES, is_final=is_too_slow)
+        if self._embeds_failed:
+            terms = replace(terms, attempts=ATTEMPTS_AT_DOUBTFUL_EMBEDS)
         try:
-            return self.site.search({**parameters, **WITH_FILES}, terms)
-        except GaveUpError as error:
-            if is_too_slow(error.last):
+            hits = self.site.search({**parameters, **WITH_FILES}, terms)
+            self._embeds_failed = False
+        except (GaveUpError, RefusedError) as error:
+            if isinstance(error, GaveUpError) and is_too_slow(error.last):
                 raise StalledError(error.cause) from None
-        # One broken item can fail every reply that embeds its files.
-        return self.site.search(parameters, replace(SEARCH, attempts=FEW_ATTEMPTS))
+            # The site may take no embeds, or one broken item may fail every reply with its files.
+            plain = SEARCH if self._embeds_failed else replace(SEARCH, attempts=FEW_ATTEMPTS)
+            hits = self.site.search(parameters, plain)
+            self._embeds_failed = True
+        return hits
 
     def _parameters(self, query: str, **paging: object) -> Parameters:
         given = {"scope": self.uuid, "dsoType": "item", "query": query or None, "page": 0, **paging}
@@ -72,7 +81,7 @@ def find_collection(site: Site, wanted: str) -> Collection:
     if (match := _UUID_OR_ITS_PAGE.fullmatch(wanted)) and is_uuid(match[1].lower()):
         found = site.entry(f"core/collections/{match[1].lower()}", {})
     elif match := _HANDLE.fullmatch(wanted):
-        found = site.entry("pid/find", {"id": match[1]})
+        found = _by_handle(site, match[1])
     else:
         found = _by_name(_all_collections(site), wanted)
     if found is None or found.type not in (None, "collection"):
@@ -82,6 +91,14 @@ def find_collection(site: Site, wanted: str) -> Collection:
 
 def plain_name(name: str | None) -> str:
     return "".join((name or "").casefold().split())
+
+
+def _by_handle(site: Site, handle: str) -> Entry | None:
+    """The resolver redirects to the host that the site believes it has, which may be another."""
+    with suppress(RefusedError):
+        if found := site.entry("pid/find", {"id": handle}):
+            return found
+    return next((each for each in _all_collections(site) if each.handle == handle), None)
 
 
 def _by_name(collections: list[Entry], wanted: str) -> Entry:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harvester.crawl.collection import Collection
 from harvester.crawl.hindi import MAY_BE_HINDI, NAMED_HINDI
 from harvester.crawl.site import PAGE_SIZE
-from harvester.crawl.spans import SPACE, Span
+from harvester.crawl.spans import EVERY_UUID, SPACE, Span
 from harvester.errors import HarvesterError
 
 TRIES = 3
@@ -37,13 +37,11 @@ def probe(collection: Collection) -> Findings:
     items = collection.count("")
     if not items:
         return Findings(0, PAGE_SIZE, has_ranges=True, narrowed_items=None)
+    page_size, has_ranges = _page_size(collection, items), _has_ranges(collection, items)
+    narrowed = EVERY_UUID.within(MAY_BE_HINDI) if has_ranges else MAY_BE_HINDI  # As it is sent.
     has_index = collection.count_if_supported(NAMED_HINDI)
-    return Findings(
-        items,
-        _page_size(collection, items),
-        _has_ranges(collection, items),
-        (collection.count_if_supported(MAY_BE_HINDI) or None) if has_index else None,
-    )
+    narrowed_items = collection.count_if_supported(narrowed) if has_index else None
+    return Findings(items, page_size, has_ranges, narrowed_items or None)
 
 
 def _page_size(collection: Collection, items: int) -> int:

@@ -27,6 +27,7 @@ SEARCH = Terms("search", also_retry=[HTTPStatus.BAD_REQUEST])
 """DSpace answers 400 not only to a bad query, but also while Solr is down."""
 SEARCH_WITH_FILES = replace(SEARCH, kind="search with files")
 WITH_FILES = {"embed": "bundles/bitstreams", "embed.size": f"bundles/bitstreams={PAGE_SIZE}"}
+WITH_BITSTREAMS = {"embed": "bitstreams", "embed.size": f"bitstreams={PAGE_SIZE}"}
 
 Result = TypeVar("Result")
 Parameters = Mapping[str, object]
@@ -56,7 +57,7 @@ class Site:
 
     def files(self, item: str) -> list[File]:
         files = []
-        rows = self._whole_list(f"core/items/{item}/bundles", "bundles", {"embed": "bitstreams"})
+        rows = self._whole_list(f"core/items/{item}/bundles", "bundles", WITH_BITSTREAMS)
         for bundle in replies.original_bundles(rows):
             if bundle.files is None:
                 path = f"core/bundles/{bundle.uuid}/bitstreams"

@@ -39,6 +39,49 @@ def test_exact_with_a_tenth_of_requests_failing(serve, tmp_path, caplog, switche
     assert all(row["url"].startswith(server.url) for row in rows(tmp_path))
 
 
+@pytest.mark.parametrize("status", ["400", "422", "500"])
+def test_a_search_that_takes_no_embeds_is_not_pestered_for_them(serve, tmp_path, status):
+    shelf = questions(60, 60)
+    server = serve(shelf, max_rows=20)
+    server.on_request = lambda request: request.is_search and "embed" in request.query and status
+    assert crawl(server, tmp_path).problems == []
+    assert_exact(tmp_path, shelf)
+    ranges = [each for each in server.requests if each.is_search and each.query["size"] == "20"]
+    refused = sum("embed" in each.query for each in ranges)
+    assert refused <= 8 + 2 * (len(ranges) - refused)
+
+
+def test_an_index_that_cannot_be_joined_with_a_range_is_done_without(serve, tmp_path, caplog):
+    shelf = questions(60, 30)
+    server = serve(shelf)
+    server.on_request = lambda request: " AND " in request.query.get("query", "") and "400"
+    crawl(server, tmp_path)
+    assert_exact(tmp_path, shelf)
+    assert ALL_ITEMS in caplog.text
+
+
+def test_an_item_of_many_files_needs_no_endpoint_for_bundles(serve, tmp_path):
+    shelf = questions()
+    shelf.add(*(pdf(f"annexe{number}.pdf") for number in range(30)), pdf("a_hindi.pdf"))
+    server = serve(shelf, embeds=False)
+    server.on_request = lambda request: "/core/bundles/" in request.path and "404"
+    assert crawl(server, tmp_path).problems == []
+    assert_exact(tmp_path, shelf)
+
+
+@pytest.mark.parametrize("resolver", ["elsewhere", "404", "501"])
+def test_a_handle_is_found_without_the_resolver(serve, tmp_path, resolver):
+    shelf = questions(5, 5)
+    other = serve(shelf)
+    server = serve(shelf, links_to=other.url)
+    server.on_request = lambda request: (
+        "/pid/" in request.path and resolver.isdecimal() and resolver
+    )
+    crawl(server, tmp_path, collection=shelf.handle)
+    assert_exact(tmp_path, shelf)
+    assert other.requests == []
+
+
 def test_the_index_spares_most_requests(serve, tmp_path):
     shelf = questions(60_000, 200)
     server = serve(shelf)

@@ -107,8 +107,8 @@ class Api:
         embeds = self._switches.embeds and query.get("embed") == "bundles/bitstreams"
         if embeds and len(items) > (self._switches.slow_above or len(items)):
             raise StatusError(504)
-        rows = int(query.get("embed.size", "").rpartition("=")[2] or shapes.EMBEDDED_ROWS)
-        return len(found), [self._item_hit(item, rows if embeds else None) for item in items]
+        rows = _embedded_rows(query) if embeds else None
+        return len(found), [self._item_hit(item, rows) for item in items]
 
     def _item_hit(self, item: Item, embedded_rows: int | None) -> Json:
         shape = shapes.item(self._api, item, self._switches.tied)
@@ -137,7 +137,7 @@ class Api:
         return shape
 
     def _bundles(self, query: Query, uuid: str) -> Json:
-        rows = shapes.EMBEDDED_ROWS if query.get("embed") == "bitstreams" else None
+        rows = _embedded_rows(query) if query.get("embed") == "bitstreams" else None
         bundles = shapes.bundles(self._api, _unbroken(self._by_uuid(uuid)[1]), rows)
         return shapes.listing("bundles", bundles, *_paging(query))
 
@@ -174,6 +174,10 @@ class Api:
 
 def _paging(query: Query) -> tuple[int, int]:
     return int(query.get("page", 0)), int(query.get("size", 20))
+
+
+def _embedded_rows(query: Query) -> int:
+    return int(query.get("embed.size", "").rpartition("=")[2] or shapes.EMBEDDED_ROWS)
 
 
 def _hit(shape: Json) -> Json:
