@@ -15,10 +15,14 @@ _STAMP = re.compile(
 )
 _FILL = r"[\s./…_:()\[\]\-–—]"
 _CONTINUED = r"(?:जारी|क्रमश[ः:]?|cont(?:d|inued)?)"
+_NEXT_PAGE = re.compile(
+    rf"{_FILL}*{_CONTINUED}\s*[./…\-–—]{_FILL}*(?:(\d{{1,3}})|[|\]।!])({_FILL}*)", re.IGNORECASE
+)
+_TRAILING_RULE = re.compile(r"[.\-–—]{2}|…")
 _FOOTER = re.compile(
-    rf"{_FILL}*{_CONTINUED}\s*(?:[./…\-–—]{_FILL}*(?:\d{{1,3}}|[|\]।!])|\d{{1,3}}\s*/){_FILL}*"
+    rf"{_FILL}*{_CONTINUED}\s*\d{{1,3}}\s*/{_FILL}*"
     rf"|{_FILL}*{_CONTINUED}\s*(?:[./\-–—]{{2}}|[…/]){_FILL}*"
-    rf"|{_FILL}*(?:क्रमश[ः:]|contd|p\.t\.o){_FILL}*"
+    rf"|{_FILL}*(?:क्रमश[ः:]|contd(?:{_FILL}*\d{{1,3}})?|p\.t\.o){_FILL}*"
     r"|(?:\.\.|…)[.…\s]*\d{1,3}\s*/\s*-*",
     re.IGNORECASE,
 )
@@ -36,9 +40,9 @@ def remove_stamp(text: str, _sheet: Sheet) -> str:
     return without(lines, (at for at in filled(lines)[:3] if _is(_STAMP, lines[at])))
 
 
-def remove_footers(text: str, _sheet: Sheet) -> str:
+def remove_footers(text: str, sheet: Sheet) -> str:
     lines = text.split("\n")
-    return without(lines, (at for at in _edges(lines, 2) if _is(_FOOTER, lines[at])))
+    return without(lines, (at for at in _edges(lines, 2) if _is_footer(lines[at], sheet)))
 
 
 def remove_page_numbers(text: str, sheet: Sheet) -> str:
@@ -46,6 +50,16 @@ def remove_page_numbers(text: str, sheet: Sheet) -> str:
     named = [at for at in _edges(lines, 2) if _is(_NAMED_NUMBER, lines[at])]
     plain = (at for at in _edges(lines, 1) if _counts_pages(lines, at, sheet))
     return without(lines, named or plain)
+
+
+def _is_footer(line: str, sheet: Sheet) -> bool:
+    """जारी also means "issued": `जारी - 25` is a count, unless the next page has that number."""
+    match = _NEXT_PAGE.fullmatch(line) if len(line) <= LONGEST else None
+    if match and ("/" in line or _TRAILING_RULE.search(match[2])):
+        return True
+    if match and match[1] and int(match[1]) == sheet.page.number + 1:
+        return True
+    return _is(_FOOTER, line)
 
 
 def _counts_pages(lines: list[str], at: int, sheet: Sheet) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harvester.text.header.names import HONORIFIC, tidy_name
-from harvester.text.labels import LABELS, Group, label_groups
+from harvester.text.header.names import HONORIFIC, may_be_name, tidy_name
+from harvester.text.labels import LABELS, Group, in_one_script, label_groups
 from harvester.text.normalise import normalise
 from harvester.text.sheet import ANNEXURE, LETTER
 
@@ -38,6 +38,13 @@ _IN_BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]{1,25}\)){5,80})(?:[)\]]|$
 _UNBRACKETED = re.compile(
     r"(?:^[^\w(\[]{0,2}|(?:(?<=मंत्री)|(?<=प्रभार\)))[ :ः,\-–]{1,3})"
     rf"({HONORIFIC}(?:(?!\([^()]*{_MINISTER})[^,]){{3,60}}),?"
+)
+_BARE_NAME = re.compile(
+    r"(?!(?:राज्य ?)?मंत्री)(?P<office>.*(?:मंत्री|प्रभार\)))[ :ः,\-–]{1,3}"
+    rf"(?P<name>(?:[{LETTER}]{{1,15}}(?:\. ?| )){{1,4}}[{LETTER}]{{2,15}}) ?:?"
+)
+_NOT_A_PERSON = re.compile(
+    f"{_MINISTER}|प्रभार|विभाग|कार्यालय|भारत सरकार|विवरण|उत्तर|प्रश्न|^(?:के|ने|जी) "
 )
 _ENCLOSED = re.compile(r"^\(([^()]*)\)$")
 _GARBLED_LABEL = re.compile(r"[;:](?: ?और| ?तथा)?\n+[^\w(]?(\(\S{1,3}\)|\(\S{1,3}|[^\s(]{1,3}\)) ")
@@ -104,7 +111,8 @@ def _is_wrapped(text: str, word: re.Match[str]) -> bool:
 def _read_minister(text: str, start: int, structure: Structure) -> int:
     """Read the office and the name, in either order. Give the place where they end."""
     limit = start + MINISTER_CHARACTERS
-    limit = next((group.start for group in label_groups(text, start, limit)), limit)
+    label = next(label_groups(text, start, limit), None)
+    limit = label.start if label else limit
     end = start
     office: list[str] = []
     for count, match in enumerate(_LINE.finditer(text, start, limit)):
@@ -118,7 +126,18 @@ def _read_minister(text: str, start: int, structure: Structure) -> int:
         if name or _OFFICE.search(line):
             end = match.end()
             structure.office = _ENCLOSED.sub(r"\1", " ".join(office)) or None
+    if label and not structure.minister and (bare := _find_bare_name(text[start:limit])):
+        structure.minister, structure.office = tidy_name(bare["name"]), bare["office"]
+        return limit
     return end
+
+
+def _find_bare_name(speaker: str) -> re.Match[str] | None:
+    """Without brackets or an honorific, a name is all that parts an office from the first label."""
+    speaker = " ".join(normalise(speaker).split())
+    match = None if _PROSE.search(speaker) else _BARE_NAME.fullmatch(speaker)
+    is_name = match and may_be_name(match["name"]) and not _NOT_A_PERSON.search(match["name"])
+    return match if is_name else None
 
 
 def _find_name(line: str) -> re.Match[str] | None:
@@ -154,7 +173,7 @@ def _questions(text: str, start: int, end: int) -> dict[int, Span]:
         match.start(1): Group(*match.span(1), [])
         for match in _GARBLED_LABEL.finditer(text, start, end)
     }
-    found |= {group.start: group for group in label_groups(text, start, end)}
+    found |= {group.start: group for group in in_one_script([*label_groups(text, start, end)])}
     groups: list[Group] = []
     for group in sorted(found.values()):
         due = groups[-1].places[0] + 1 if groups else 0
@@ -174,7 +193,10 @@ def _answers(text: str, start: int, end: int) -> dict[int, Span]:
     """
     groups: list[Group] = []
     next_in_list = None
-    for group in label_groups(text, start, end):
+    labels = list(label_groups(text, start, end))
+    if labels and _trimmed(text, start, labels[0].start):  # After prose, (a) starts a list.
+        labels = [group for group in labels if not group.is_latin]
+    for group in in_one_script(labels):
         place = group.places[0]
         is_plain = not group.has_colon and len(group.places) == 1
         if place == 0 and len(groups) == 1 and _lays_statement(text, groups[0].end):

@@ -35,7 +35,10 @@ def parsed(**changes):
 @pytest.mark.parametrize(
     ("name", "printed"),
     [
-        *(("government", each) for each in ("", "भारत असरकार", "मूल हिंदी में\nभारत सरकार")),
+        *(
+            ("government", each)
+            for each in ("", "भारत असरकार", "मूल हिंदी में\nभारत सरकार", "मूत्र हिंदी में\nभारत सरकार")
+        ),
         *(("ministry", each) for each in ("रेल मत्रालय", "रेल मंत्रात्रय", "| रेल मंत्रालय .", "")),
         *(("house", each) for each in ("लोकसभा", "त्रोक सभा", "*****\nलोक-सभा")),
         *(
@@ -59,6 +62,21 @@ def parsed(**changes):
                 "अतारांकित प्रश्न\nसंख्या 1215",
                 "अतारांकित प्रश्न संख्या 1215 (हिंदी)",
                 "प्रश्न संख्या 1215 (अतारांकित)",
+                "अतारांकित प्रश्न संख्या- 1215",
+                "अतारांकित प्रश्न संख्या : 1215",
+                "      अतारांकित प्रश्न संख्या        1215",
+                "अतारांकित प्रश्न संख्या 1,215",
+                "अतारांकित प्रश्न संख्या १,२१५",
+                "अतारांकित प्रश्न सं. 1.215",
+                "अतारांकित प्रश्न संख्या 1, 215",
+                "अतारांकित प्रश्न संख्या\n1,215",
+                "अतारांकित\nप्रश्न संख्या 1215",
+                "अतारांकित\nप्रश्न संख्या\n1215",
+                "अतारांकित प्रश्न\nप्रश्न सं. 1215",
+                "अतारांकित प्रश्न\nसं.: 1215",
+                "प्रश्न संख्या 1215\n(अतारांकित)",
+                "प्रश्न संख्या 1215\nअतारांकित प्रश्न",
+                "लिखित उत्तर के लिए\nप्रश्न संख्या 1215",
             )
         ),
         *(
@@ -66,6 +84,8 @@ def parsed(**changes):
             for each in (
                 "उत्तर देने की तारीख : 11.02.2026",
                 "उत्तर देने की तारीख 11-2-26",
+                "उत्तर देने की तारीख – 11-02-2026",
+                "दिनांक 11 फरवरी, 2026 को उत्तर देने के लिए",
                 "उत्तर देने की तारीख-1102.2026",
                 "उत्तर देने की तारीख: ११.०२.२०२६",
                 "बुधवार, 11 फरवरी, 2026/22 माघ, 1947 (शक)",
@@ -97,6 +117,16 @@ def parsed(**changes):
                 "1215.श्री क. ख. सदस्यः\nश्रीमती ग. घ. सदस्यः",
                 "11215. श्री क. ख. सदस्य :\nश्रीमती ग. घ. सदस्य",
                 "+1215 श्री क. ख. सदस्य: श्रीमती ग. घ. सदस्य:",
+                "†1,215. श्री क. ख. सदस्य:\nश्रीमती ग. घ. सदस्य:",
+                "†1215.श्री क. ख. सदस्य:\nश्रीमती ग. घ. सदस्य:",
+                "†1215. श्री क. ख.\nसदस्य:\nश्रीमती ग.\nघ. सदस्यः",
+                "†1215. श्री\nक. ख.\nसदस्य:\nश्रीमती ग. घ. सदस्य:",
+                "†1215. श्री क. ख.\nसदस्य\nश्रीमती ग. घ. सदस्य",
+                "श्री क. ख. सदस्य:\n†1215.\nश्रीमती ग. घ. सदस्य:",
+                "श्री क. ख. सदस्य:\n†1215. श्रीमती ग. घ. सदस्य:",
+                "श्री क. ख. सदस्य\n1215.\nश्रीमती ग. घ. सदस्य",
+                "श्री क. ख.\nसदस्य:\n1215.\nश्रीमती ग. घ. सदस्य:",
+                "श्री क. ख.\n1215. सदस्य:\nश्रीमती ग. घ. सदस्य:",
                 "71215,\nश्री क. ख. सदस्य;\nश्रीमती ग. घ. सदस्य:",
                 "१२१५. † श्री क. ख. सदस्य:\n\nश्रीमती ग. घ. सदस्य:",
             )
@@ -130,6 +160,9 @@ def test_every_printed_or_misread_form_gives_the_same_header(name, printed):
         {"type": "अतारांकित प्रश्न संख्या 1215, दिनांक 11.02.2026", "date": ""},
         {"members": f"{LINES['members']} {LINES['opening']}", "opening": ""},
         {"ministry": "", "opening": "क्या माननीय रेल मंत्री यह बताने की कृपा करेंगे कि:"},
+        {"type": "अतारांकित प्रश्न", "date": f"{LINES['date']}\nप्रश्न संख्या 1215"},
+        {"type": "प्रश्न संख्या 1215", "date": f"{LINES['date']}\nअतारांकित"},
+        {"house": "अतारांकित\nलोक सभा", "type": "प्रश्न संख्या 1215"},
         {"house": "लोक सभा\nछोटे स्टेशनों पर पेयजल", "title": ""},
     ],
 )
@@ -143,6 +176,9 @@ def test_lines_may_be_joined_or_in_another_order(changes):
         "तारांकित प्रश्न संख्या 12",
         "मौखिक प्रश्न सं. *12",
         "प्रश्न संख्या *12",
+        "मौखिक प्रश्न संख्या 12",
+        "तारांकित\nप्रश्न संख्या *12",
+        "नारांकित प्रश्न संख्या 12",
         "प्रश्न संख्या 12 (तारांकित)",
         "तारांकित प्रश्न संख्या *12 (12वां स्थान)",
         "ताराकित प्रश्न संख्या *12\n(3वां स्थान)",
@@ -172,10 +208,48 @@ def test_starred_questions(printed):
         "आवेदन की अंतिम तारीख",
         "PM-KUSUM",
         "हर घर जल",
+        *("5जी", "5G", "जी-20", "जी 20", "AI", "जल", "1,000 गांवों में बिजली"),
+        *("पी.एम.जी.एस.वाई.", "बिहार में आई. आई. टी.", "कोयला कंपनी लि.", "C.S.R."),
+        "छात्रों के लिए\nडॉ. अम्बेडकर छात्रावास",
+        "मौखिक\nस्वास्थ्य",
     ],
 )
 def test_a_title_may_look_like_another_line(title):
-    assert parsed(title=title) == replace(EXPECTED, title=title)
+    assert parsed(title=title) == replace(EXPECTED, title=title.replace("\n", " "))
+
+
+@pytest.mark.parametrize("title", ["छोटे स्टेशनों पर पेयजल", "अमृत 2.0", "हर घर जल"])
+def test_a_full_stop_is_no_part_of_a_title(title):
+    assert parsed(title=f"{title}.").title == title
+
+
+@pytest.mark.parametrize("month", ["दिसम्बर", "दिसंबर"])
+def test_a_month_in_either_spelling(month):
+    assert parsed(date=f"दिनांक 05 {month}, 2025 को उत्तर देने के लिए").date == "2025-12-05"
+
+
+@pytest.mark.parametrize("honorific", ["श्री", "श्रीमती", "डॉ.", "सुश्री", "कुमारी", "थिरु", "कुँवर"])
+def test_an_honorific_alone_marks_a_member(honorific):
+    name = f"{honorific} क. सदस्य"
+    assert parsed(members=name) == replace(EXPECTED, numbers=[1215], questioners=[name])
+
+
+@pytest.mark.parametrize(
+    "name", ["डॉ.\nश्रीमती क. सदस्य", "सुश्री क. ख.\nकुमारी", "श्री पहला\nदूसरा तीसरा\nनाम"]
+)
+def test_a_wrapped_name_is_one_member(name):
+    assert parsed(members=f"1215. {name}:").questioners == [name.replace("\n", " ")]
+
+
+@pytest.mark.parametrize("opening", [LINES["opening"], ""])
+@pytest.mark.parametrize("count", [2, 5, 24])
+@pytest.mark.parametrize("joint", [" ", "\n"])
+def test_the_number_may_stand_beside_the_middle_of_the_list(count, joint, opening):
+    names = [f"श्री {chr(ord('क') + place)}. सदस्य" for place in range(count)]
+    lines = [f"{name}:" for name in names]
+    lines[count // 2] = f"†1215.{joint}{lines[count // 2]}"
+    header = parsed(members="\n".join(lines), opening=opening, rest="")
+    assert header == replace(EXPECTED, questioners=names)
 
 
 @pytest.mark.parametrize(
@@ -190,6 +264,7 @@ def test_a_title_may_look_like_another_line(title):
             None,
         ),
         ("सूक्ष्म, लघु और\nमध्यम उद्यम मंत्रालय", "सूक्ष्म, लघु और मध्यम उद्यम मंत्रालय", None),
+        ("महिला एवं बाल विकास मंत्रालय", "महिला एवं बाल विकास मंत्रालय", None),
         ("योग और सिद्ध (आयुष) मंत्रालय", "योग और सिद्ध (आयुष) मंत्रालय", None),
     ],
 )
@@ -217,6 +292,8 @@ def test_a_speck_before_the_second_printing_is_no_digit():
 
 def test_what_cannot_be_read_is_unknown():
     assert parsed(date="उत्तर देने की तारीख-45/13/2026") == replace(EXPECTED, date=None)
+    assert parsed(date="11 फनवरी, 2026 को उत्तरार्थ") == replace(EXPECTED, date=None)
+    assert parsed(type="तारांकित प्रश्न संख्या 1215") == replace(EXPECTED, question_type=None)
     assert parsed(title="") == replace(EXPECTED, title=None)
     assert parsed(type="") == replace(EXPECTED, question_type=None, numbers=[1215])
 

@@ -72,6 +72,49 @@ def test_a_minister_of_many_offices(space):
     assert text[slice(*structure.answer)] == ANSWER
 
 
+@pytest.mark.parametrize("joint", ["\n", " ", ": "])
+@pytest.mark.parametrize("name", ["एस. पी. सदस्य", "पहला दूसरा सदस्य"])
+@pytest.mark.parametrize("office", ["रेल मंत्री", "रेल राज्य मंत्री (स्वतंत्र प्रभार)"])
+def test_a_minister_without_brackets_or_an_honorific(office, name, joint):
+    text, structure = read(speaker=f"उत्तर\n{office}{joint}{name}")
+    assert (structure.minister, structure.office) == (name, office)
+    assert text[slice(*structure.answer)] == ANSWER
+
+
+@pytest.mark.parametrize(
+    "speaker",
+    [
+        "राज्य मंत्री\nजल शक्ति",
+        "रेल राज्य मंत्री\nपरमाणु ऊर्जा विभाग",
+        "रेल मंत्री\nसंक्षिप्त विवरण",
+        "रेल मंत्री\nजी नहीं",
+        "रेल मंत्री\nनई लाइनों की स्थिति",
+        "रेल मंत्री\nसदस्य",
+    ],
+)
+def test_other_words_beside_an_office_are_no_name(speaker):
+    assert read(speaker=f"उत्तर\n{speaker}")[1].minister is None
+
+
+@pytest.mark.parametrize("question", [QUESTION, "(a) एक;\n(b) दो:\n(i) सूची; और\n(c) तीन?"])
+@pytest.mark.parametrize(
+    "labels",
+    [("(a)", "(b) और (c):"), ("(A):", "(B) & (C):"), ("a)", "(b) to (c)"), ("a.", "(b and c)")],
+)
+def test_parts_may_be_labelled_in_latin_letters(question, labels):
+    first, second = f"{labels[0]} दो हैं:\n(i) पूर्वी\n(ii) पश्चिमी", f"{labels[1]} चालीस।"
+    text, structure = read(question, answer=f"{first}\n{second}")
+    assert structure.minister == "श्री च. छ. सदस्य"
+    assert [part.label for part in structure.parts] == [*"कखग"]
+    assert [text[slice(*part.answer)] for part in structure.parts] == [first, second, second]
+
+
+def test_a_list_in_latin_letters_is_no_part():
+    first, second = "(क): तीन हैं:\n(a): पूर्वी\n(b): पश्चिमी\n(c): नई", "(ख): चालीस।"
+    assert answers(f"{first}\n{second}") == [first, second, None]
+    assert answers("दो लाइनें हैं:\n(a) पूर्वी\n(b) पश्चिमी") == [None] * 3
+
+
 def test_the_answer_may_start_on_the_ministers_line():
     text = f"{QUESTION}\nउत्तर\nरेल मंत्री (श्री च. छ. सदस्य): {ANSWER}"
     assert text[slice(*find_structure(text, 0).answer)] == ANSWER
@@ -97,6 +140,11 @@ def test_parts_are_matched():
 )
 def test_one_answer_to_all_parts(labels):
     assert answers(f"{labels} जी हां।") == [f"{labels} जी हां।"] * 3
+
+
+def test_labels_with_dots():
+    parts = ["क. जी हां।", "ख. चालीस।", "ग. कोई नहीं।"]
+    assert answers("\n".join(parts)) == parts
 
 
 def test_parts_answered_out_of_order():

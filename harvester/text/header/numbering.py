@@ -2,15 +2,25 @@
 
 import re
 
-from harvester.text.header.phrases import bare, locate, mend_digits
+from harvester.text.header.phrases import bare, mend_digits
 from harvester.text.header.sitting import has_date, is_all_about_dates
 from harvester.text.sheet import LETTER
 
-_NUMBER_WORD = re.compile(rf"(?<![{LETTER}])प्र\S{{1,6}} ?(?:सं|सख|स\.|नं|क्र)")
+MOST_STARRED = 999
+"""Twenty are starred each day, and every session counts from one."""
+
+_TYPES = {"अताराकित": "unstarred", "ताराकित": "starred", "लिखित": "unstarred", "मौखिक": "starred"}
+_TYPE_ALONE = re.compile(r"(\D{4,9}?)(?:प्र\D{1,3}|उत्तर(?:केलिए|हेतु)?(?:प्रश्न)?)?")
+_QUESTION = r"(?:प्र\S{1,6}|\S{1,4}श्न)"
+_NUMBER_SIGN = r"(?:सं|सख|स\.|नं|क्र|\S{0,2}ख्या)"
+_NUMBER_ALONE = re.compile(
+    rf"\W{{0,2}}(?:{_QUESTION} ?)?{_NUMBER_SIGN}[^\d ]{{0,5}}\W{{0,5}}\d"
+    r"|प्रश्न(?: [^\d ]{1,6})?\W{0,5}\d|प्रश्न सं(?:ख्या)?\W*$"
+)
+_NUMBER_WORD = re.compile(rf"(?<![{LETTER}]){_QUESTION} ?{_NUMBER_SIGN}")
 _NUMBER = re.compile(r"(?<!\d)(?<!\d[./])\d{1,5}(?![./]?\d)")
 _STAR = re.compile(r"\* ?\d")
 _REMARK = re.compile(r"\([^()]{1,20}\)")
-_TYPE_IN_BRACKETS = re.compile(r"\((अ?)तारांकित")
 _BEFORE_TYPE = re.compile(r"^(?:लोकसभा|राज्यसभा)?(?:\d+(?:के|का)?)?")
 
 
@@ -24,26 +34,30 @@ def is_type_line(line: str) -> bool:
     return len(before) < 50 and ends_there
 
 
+def is_type_alone(line: str) -> bool:
+    alone = _TYPE_ALONE.fullmatch(bare(line))
+    return bool(alone and _named_type(alone[1]))
+
+
+def is_number_alone(line: str) -> bool:
+    return bool(_NUMBER_ALONE.match(mend_digits(line))) and not _type_in_words(line)
+
+
 def question_type(line: str) -> str | None:
-    letters = bare(line)
-    if not re.search("प्र|सख्", letters):
+    if not re.search("प्र|श्न|सख्", bare(line)):
         return None
-    if bracketed := _TYPE_IN_BRACKETS.search(line):
-        return "unstarred" if bracketed[1] else "starred"
-    if "लिखित" in letters:
-        return "unstarred"
-    if "मौखिक" in letters:
-        return "starred"
-    letters = _BEFORE_TYPE.sub("", letters)[:20]
-    span = locate("ताराकित", letters, 70) if "त" in letters and "र" in letters else None
-    if "अ" in letters[:2] and span:
-        return "unstarred"
-    if is_starred(line):
-        return "starred"
-    if span is None:
-        return None
-    # Whatever stands before तारांकित is the अ, however it was read.
-    return "starred" if letters.find("र") <= len("ता") and letters[0] == "त" else "unstarred"
+    named = _type_in_words(line)
+    # Beside a star, what stands before तारांकित is a speck unless it is plainly अ.
+    is_plain = named == "unstarred" and re.search("अ|लिखित", line)
+    return "starred" if is_starred(line) and not is_plain else named
+
+
+def likely_type(type_line: str, numbers: list[int], *, has_star: bool) -> str | None:
+    """Without its first letter, the word for unstarred is the word for starred."""
+    named = question_type(type_line)
+    if has_star or is_starred(type_line):
+        return named or "starred"
+    return None if named == "starred" and min(numbers, default=0) > MOST_STARRED else named
 
 
 def is_starred(line: str) -> bool:
@@ -68,6 +82,32 @@ def likely_numbers(printed: str, again: str) -> list[int]:
     if len(again) == len(printed) + 1 and not again.endswith(printed):
         readings.reverse()
     return [int(number) for number in readings if number and int(number)]
+
+
+def _type_in_words(line: str) -> str | None:
+    places = [_BEFORE_TYPE.sub("", bare(line)), *map(bare, _REMARK.findall(line))]
+    named = next(filter(None, map(_named_type, places)), None)
+    return named or next((kind for word, kind in _TYPES.items() if word in places[0]), None)
+
+
+def _named_type(letters: str) -> str | None:
+    """Give the type that the letters start with, unless they are as near to the other."""
+    if letters.startswith("ताराकित", 1):  # The first letter is अ, however it was read.
+        return "unstarred"
+    if exact := next((kind for word, kind in _TYPES.items() if letters.startswith(word)), None):
+        return exact
+    if not re.search("रा|कित|ता|खि|लि|मौ", letters[:8]):
+        return None
+    from rapidfuzz.distance.Levenshtein import distance
+
+    near = [
+        (errors, kind)
+        for word, kind in _TYPES.items()
+        for length in range(len(word) - 1, len(word) + 2)
+        if (errors := distance(letters[:length], word)) <= len(word) // 3
+    ]
+    best = {kind for errors, kind in near if errors == min(near)[0]}
+    return best.pop() if len(best) == 1 else None
 
 
 def _has_dagger(number: str, other: str) -> bool:

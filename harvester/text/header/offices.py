@@ -12,7 +12,7 @@ DEPARTMENT = "विभाग"
 
 _OFFICES = {bare(MINISTRY): MINISTRY, DEPARTMENT: DEPARTMENT}
 _HOUSES = {"लोकसभा": "lok_sabha", "राज्यसभा": "rajya_sabha"}
-_OWN_MINISTRIES = ("परमाणु ऊर्जा विभाग", "अंतरिक्ष विभाग")
+_OWN_MINISTRIES = {name: name for name in ("परमाणु ऊर्जा विभाग", "अंतरिक्ष विभाग")}
 """Departments that answer in their own name."""
 _GOVERNMENT = re.compile(r"^\W*भारत ?सरकार[ ,]*")
 _NAME = re.compile(rf"[{LETTER}].*[{LETTER})]")
@@ -64,8 +64,7 @@ def _house(letters: str) -> str | None:
         if rest != letters and (len(rest) < 4 or re.search(r"^\S{0,12}प्र\S+\d", rest)):
             return house
     is_possible = 4 < len(letters) < 11 and not letters.startswith("भा")
-    near = closest(letters, _HOUSES, 70) if is_possible else None
-    return _HOUSES[near] if near else None
+    return closest(letters, _HOUSES, 70) if is_possible else None
 
 
 def _read_office(line: str, offices: Offices) -> bool:
@@ -78,7 +77,7 @@ def _read_office(line: str, offices: Offices) -> bool:
             continue
         letters = bare(word)
         is_last = not any(len(later) > 2 for later in words[at + 1 :])
-        office = _OFFICES.get(closest(letters, _OFFICES, 70) or "" if is_last else letters)
+        office = closest(letters, _OFFICES, 70) if is_last else _OFFICES.get(letters)
         if office == MINISTRY and not offices.ministry and (is_last or DEPARTMENT in line):
             offices.ministry, start = f"{name[0]} {office}", at + 1
         elif office == DEPARTMENT and not offices.department and is_last:

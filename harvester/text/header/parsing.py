@@ -11,30 +11,24 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from harvester.text.header import numbering, sitting
-from harvester.text.header.names import find_first_member, read_members
+from harvester.text.header.names import Members, find_first_member, read_members
 from harvester.text.header.offices import ministry_asked, read_offices
 from harvester.text.header.phrases import bare, find_phrase
+from harvester.text.header.titles import has_words, read_title
 from harvester.text.normalise import normalise
-from harvester.text.sheet import LETTER
 
 TOP_LINES = 14
 """The type and number stand within these."""
 HEADER_LINES = 90
 """Dozens of members may share a question."""
 LONGEST_LINE = 300
-LONGEST_TITLE = 4
-"""In lines."""
 
 _FORMULA = "यहबतानेकीकृपाकरे"
 # The question may begin on the last member's line.
 _LINE = re.compile(rf".{{1,{LONGEST_LINE}}}?[:ः](?= ?क्या )|.+")
 _ASKING = re.compile("क्?या?")
 _FIRST_PART = re.compile(r"\W?\(क\) |क[.)] ")
-_WORD = re.compile(f"[{LETTER}A-Za-z]{{3}}")
-_SHORT_WORD = re.compile(f"[{LETTER}]{{2}}")
-_PLACE_IN_LIST = re.compile(r"\(?\d\d? ?\S{1,3} (?:स्थान|स्थिति)\)?")
-_SUBJECT = re.compile(r"^विषय ?[:ः\-–]+ ?")
-_QUOTED = re.compile("[\"“‘']([^\"“”‘’']+)[\"”’']")
+_NUMBER_WORD = re.compile(r"^सं(?:ख्या)?")
 
 
 @dataclass(slots=True)
@@ -62,6 +56,7 @@ class _Lines(NamedTuple):
 def parse_header(text: str) -> Header | None:
     """Give None unless the text begins as a question does."""
     lines = _first_lines(text)
+    _join_type_to_number(lines)
     opening = _find_opening(lines.letters)
     end = _find_first_part(lines.texts) if opening is None else opening
     heading = lines.texts[:end]
@@ -96,6 +91,19 @@ def _first_lines(text: str) -> _Lines:
     return lines
 
 
+def _join_type_to_number(lines: _Lines) -> None:
+    """Make one line of the two, where the type is printed apart from the number."""
+    top = lines.texts[:TOP_LINES]
+    number = next((at for at, line in enumerate(top) if numbering.is_number_alone(line)), None)
+    if number is None:
+        return
+    kind = next((at for at, line in enumerate(top) if numbering.is_type_alone(line)), None)
+    if kind is not None:
+        lines.texts[number] = f"{lines.letters[kind]} प्रश्न {top[number]}"
+        for column in lines:
+            del column[kind]
+
+
 def _find_opening(lines: list[str]) -> int | None:
     """Find `क्या … मंत्री यह बताने की कृपा करेंगे कि:`, which may wrap at any word."""
     at = find_phrase(_FORMULA, lines)
@@ -123,20 +131,21 @@ def _read_particulars(
     start = top if kind is None else kind + 1
     type_line = "" if kind is None else heading[kind]
     printed = numbering.first_number(type_line)
-    following = "".join(heading[start : start + 1]).removeprefix("संख्या")
-    if type_line and not printed and not _WORD.search(following):
+    following = _NUMBER_WORD.sub("", "".join(heading[start : start + 1]))
+    if type_line and not printed and not has_words(following):
         printed = numbering.first_number(following)  # It was wrapped, or set to the right.
         start += bool(printed)
 
     found = find_first_member(heading[start:], printed)
     first = start + found if found is not None else len(heading) if is_bounded else start + 1
-    again = ""
+    members = Members()
     if found is not None:
-        again, header.questioners = read_members(heading[first:], are_all_members=is_bounded)
-    header.numbers = numbering.likely_numbers(printed, again)
-    header.question_type = numbering.question_type(type_line)
-    if again and not header.question_type and numbering.is_starred(heading[first]):
-        header.question_type = "starred"
+        members = read_members(heading[first:], are_all_members=is_bounded)
+    header.questioners = list(members.names)
+    header.numbers = numbering.likely_numbers(printed, members.number)
+    header.question_type = numbering.likely_type(
+        type_line, header.numbers, has_star=members.has_star
+    )
 
     dated = _date_lines(heading[:first])
     header.date = sitting.sitting_date(" ".join(heading[at] for at in dated))
@@ -145,8 +154,8 @@ def _read_particulars(
             [heading[at] for at in places if at not in dated]
             for places in (range(start, first), range(top, kind or 0))
         )
-        header.title = _title(below) or _title(above)
-    return min(first + len(header.questioners), len(heading))
+        header.title = read_title(below) or read_title(above)
+    return min(first + members.lines, len(heading))
 
 
 def _date_lines(lines: Sequence[str]) -> list[int]:
@@ -158,17 +167,3 @@ def _date_lines(lines: Sequence[str]) -> list[int]:
             found.append(at)
             is_dated = is_dated or sitting.has_date(line)
     return found
-
-
-def _has_words(line: str) -> bool:
-    """Short words count, as in हर घर जल, unless they repeat as a misread row of asterisks does."""
-    words = line.split()
-    are_short_words = all(map(_SHORT_WORD.fullmatch, words)) and len(set(words)) == len(words)
-    return are_short_words or bool(_WORD.search(line))
-
-
-def _title(lines: list[str]) -> str | None:
-    lines = [line for line in lines if _has_words(line) and not _PLACE_IN_LIST.fullmatch(line)]
-    title = _SUBJECT.sub("", " ".join(lines)).strip(" |_।.:-~`")
-    quoted = _QUOTED.fullmatch(title)
-    return (quoted[1].strip() if quoted else title) if 0 < len(lines) <= LONGEST_TITLE else None

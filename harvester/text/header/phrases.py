@@ -1,15 +1,21 @@
 """Finding set phrases and numbers in spite of OCR errors. Only a miss loads the fuzzy matcher."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from harvester.text.normalise import ascii_digits
+
+T = TypeVar("T")
 
 LIKENESS = 80
 """In percent: about one wrong letter in five."""
 
 _MISREAD_ONE = re.compile(r"[\]|।॥!lI](?=\d)|(?<=\d)[\]|।॥!lI](?=[\d./\-])")
 _ZERO_FOR_DOT = re.compile(r"0(?<=[\u0900-\u094c]0)(?!\d)")
+_THOUSANDS = re.compile(
+    r"(?<!\d{3})(?<!\d[,./\-]\d)(?<!\d[,./\-]\d\d)(?<=\d)(?:[,.] ?| )(?=\d{3}(?!\d))"
+)
 _NOT_A_LETTER = re.compile("[^0-9A-Za-z\u0904-\u093b\u093e-\u094d\u0966-\u096f]+")
 
 
@@ -21,9 +27,11 @@ def bare(line: str) -> str:
 def mend_digits(line: str) -> str:
     """Give ASCII digits, with a 1 for each stroke that OCR put among them.
 
-    The zero that typists put for the dot of an abbreviation, as in सं०, becomes that dot.
+    The zero that typists put for the dot of an abbreviation, as in सं०, becomes that dot, and
+    the mark after thousands goes.
     """
-    return _ZERO_FOR_DOT.sub(".", _MISREAD_ONE.sub("1", ascii_digits(line)))
+    digits = _MISREAD_ONE.sub("1", ascii_digits(line))
+    return _THOUSANDS.sub("", _ZERO_FOR_DOT.sub(".", digits))
 
 
 def find_phrase(phrase: str, lines: Sequence[str]) -> int | None:
@@ -46,12 +54,13 @@ def locate(phrase: str, line: str, likeness: int = LIKENESS) -> tuple[int, int] 
     return (found.dest_start, found.dest_end) if found else None
 
 
-def closest(word: str, choices: Collection[str], likeness: int = LIKENESS) -> str | None:
-    """Give the choice that the word is, or most nearly is."""
-    if word in choices:
-        return word
+def closest(word: str, meanings: Mapping[str, T], likeness: int = LIKENESS) -> T | None:
+    """Give the meaning of the word, or of the one most like it. A tie means nothing."""
+    if word in meanings:
+        return meanings[word]
     from rapidfuzz.fuzz import ratio
-    from rapidfuzz.process import extractOne
+    from rapidfuzz.process import extract
 
-    found = extractOne(word, list(choices), scorer=ratio, score_cutoff=likeness)
-    return found[0] if found else None
+    found = extract(word, list(meanings), scorer=ratio, score_cutoff=likeness)
+    best = {meanings[spelling] for spelling, score, _ in found if score == found[0][1]}
+    return best.pop() if len(best) == 1 else None

@@ -31,7 +31,9 @@ _SAKA_MONTHS = _numbered(
 )
 _WEEKDAYS = _numbered("सोमवार मंगलवार बुधवार गुरुवार/गुरूवार/बृहस्पतिवार/वीरवार शुक्रवार शनिवार रविवार")
 
-_ALL_MONTHS = _MONTHS | _SAKA_MONTHS
+_ALL_MONTHS = {
+    name: (name in _SAKA_MONTHS, number) for name, number in (_MONTHS | _SAKA_MONTHS).items()
+}
 _DATE_WORDS = re.compile(
     "उत्तर|उत्तरार्थ|जिसका|देने|दिए|दिये|दिया|जाने|जाना|जाएगा|पूछे|वाल[ाे]|प्रश्न|के|की|का|को|लिए|लिये|हेतु|है"
     "|गया|नियत|तारीख|तिथि|दिनांक|शक|" + "|".join([*_ALL_MONTHS, *_WEEKDAYS])
@@ -98,7 +100,7 @@ def _printed_dates(text: str) -> list[_Printed]:
         (day, word, year) for word, day, year in _MONTH_FIRST.findall(text)
     ]
     return in_digits + [
-        _Printed(month in _SAKA_MONTHS, int(year), _ALL_MONTHS[month], int(day))
+        _Printed(month[0], int(year), month[1], int(day))
         for day, word, year in in_words
         if (month := closest(word, _ALL_MONTHS, 65))
     ]
