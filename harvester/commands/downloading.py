@@ -44,9 +44,8 @@ def download(
     with Client(DEFAULT_RATE if rate is None else rate) as client:
         documents = chosen_documents(folder, selection)
         inventory = Inventory(folder)
-        files = distinct_files(documents, twins)
-        todo = plan(inventory, files, retry_failed, restore, progress)
-        haul = download_files(inventory, files, todo, client, progress)
+        todo = plan(inventory, distinct_files(documents, twins), retry_failed, restore, progress)
+        haul = download_files(inventory, todo, client, progress)
     problems = list(_problems(inventory, documents, twins, haul.unavailable))
     return DownloadResult(haul.files, haul.size, todo.in_hand + len(todo.to_open), problems)
 

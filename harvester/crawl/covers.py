@@ -1,13 +1,19 @@
 """Telling a server that adds a cover page to every PDF from one that sends a wrong file."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from harvester.crawl.transfer import Arrival
-from harvester.crawl.wanted import Wanted
+from harvester.crawl.wanted import Wanted, linked_files
+from harvester.errors import DocumentError, UnavailableError
+from harvester.records import Document, file_key
+from harvester.store.inventory import Inventory
 
 CONVINCING_RUN = 5
 MOST_HELD = 16
+ENOUGH_FILES = 3
+"""With fewer to go by, files that were not asked for are fetched as witnesses."""
+MOST_WITNESSES = 6
 
 log = logging.getLogger(__name__)
 Verdict = tuple[Wanted, Arrival, bool]
@@ -16,12 +22,25 @@ Verdict = tuple[Wanted, Arrival, bool]
 class CoverJudge:
     """For one source. Altered PDFs are held back until they prove to be the rule or the exception.
 
-    `exact` and `altered` count the files that earlier downloads accepted.
+    It goes by all of the source's `documents`, since those `in_transfer` may be just the bad ones.
     """
 
-    def __init__(self, exact: int, altered: int) -> None:
-        self._exact, self._altered = exact, altered
-        self.expects_covers = altered > exact
+    def __init__(
+        self, inventory: Inventory, documents: Iterable[Document], in_transfer: set[str]
+    ) -> None:
+        is_exact: dict[str, bool] = {}
+        self._witnesses: dict[str, Wanted] = {}
+        for document in documents:
+            for listed in linked_files(document, twins=True):
+                key, stored = file_key(listed), inventory.stored(listed)
+                is_untried = not (stored or key in in_transfer or inventory.setback(listed))
+                if listed.md5 and stored and stored.md5:
+                    is_exact[key] = stored.md5 == listed.md5
+                elif listed.md5 and is_untried and len(self._witnesses) < MOST_WITNESSES:
+                    self._witnesses[key] = Wanted(listed, document.source, None, [listed.url or ""])
+        self._exact = sum(is_exact.values())
+        self._altered = len(is_exact) - self._exact
+        self.expects_covers = self._altered > self._exact
         self._held: list[tuple[Wanted, Arrival]] = []
         self._run = 0
         self._has_said_so = False
@@ -42,8 +61,20 @@ class CoverJudge:
         elif len(self._held) > MOST_HELD:
             yield *self._held.pop(0), False
 
-    def conclude(self) -> Iterator[Verdict]:
-        return self._release(accept=self._altered + len(self._held) > 2 * self._exact)
+    def conclude(self, fetch: Callable[[Wanted], Arrival]) -> Iterator[Verdict]:
+        """Decide the rest. One altered file, with no other to compare, is no rule."""
+        exact, altered = self._exact, self._altered + len(self._held)
+        for witness in self._witnesses.values():
+            if not self._held or exact or altered >= ENOUGH_FILES:
+                break
+            try:
+                arrival = fetch(witness)
+            except (DocumentError, UnavailableError):
+                continue
+            arrival.content.close()
+            exact += arrival.is_as_listed
+            altered += not arrival.is_as_listed
+        return self._release(accept=altered > max(2 * exact, 1))
 
     def _release(self, accept: bool) -> Iterator[Verdict]:
         while self._held:

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,8 +17,10 @@ from harvester.errors import DocumentError, HarvesterError, UnavailableError
 from harvester.progress import Progress
 from harvester.records import StoredFile
 from harvester.store.atomic import remove_abandoned_drafts, whole_file
-from harvester.store.files import FileJournal
+from harvester.store.files import FileJournal, setback_key
 from harvester.store.inventory import Inventory
+from harvester.store.journal import journal_paths
+from harvester.store.manifests import manifest_rows
 from harvester.work.inspection import inspect_files
 from harvester.work.pool import Pool
 
@@ -35,12 +37,10 @@ class Haul:
     files: int = 0
     size: int = 0
     unavailable: dict[str, str] = field(default_factory=dict)
-    """Reasons by `file_key`. They are not stored, so the next download tries again."""
+    """Reasons by `file_key`. They count as no failure, so the next download tries again."""
 
 
-def download_files(
-    inventory: Inventory, files: list[Wanted], plan: Plan, client: Client, progress: Progress
-) -> Haul:
+def download_files(inventory: Inventory, plan: Plan, client: Client, progress: Progress) -> Haul:
     """Record each outcome in a journal and in the inventory."""
     with Pool(1) as pool, FileJournal(inventory.workdir) as journal:
         shelf = _Shelf(inventory, pool, journal)
@@ -48,8 +48,9 @@ def download_files(
             shelf.open(wanted)
         if plan.to_fetch:
             _make_room(inventory, plan.to_fetch)
+            judges = _judges(inventory, plan.to_fetch)
             progress.start("Downloading", len(plan.to_fetch), "files")
-            _fetch_all(shelf, plan.to_fetch, _judges(inventory, files), client, progress)
+            _fetch_all(shelf, plan.to_fetch, judges, client, progress)
             progress.finish()
     return shelf.haul
 
@@ -87,6 +88,11 @@ class _Shelf:
         else:
             self._record(StoredFile(wanted.key, failure=reason))
 
+    def put_off(self, wanted: Wanted, reason: str) -> None:
+        self.haul.unavailable[wanted.key] = reason
+        if reason != self._inventory.setback(wanted.listed):
+            self._record(StoredFile(setback_key(wanted.key), failure=reason))
+
     def _record(self, stored: StoredFile) -> None:
         self._journal.record(stored)
         self._inventory.files[stored.key] = stored
@@ -109,13 +115,12 @@ def _make_room(inventory: Inventory, files: list[Wanted]) -> None:
 
 
 def _judges(inventory: Inventory, files: list[Wanted]) -> dict[str, CoverJudge]:
-    verdicts = Counter(
-        (wanted.source, stored.md5 == wanted.md5)
-        for wanted in files
-        if (stored := inventory.stored(wanted.listed)) and stored.md5 and wanted.md5
-    )
-    sources = {wanted.source for wanted in files}
-    return {each: CoverJudge(verdicts[each, True], verdicts[each, False]) for each in sources}
+    sources, keys = {wanted.source for wanted in files}, {wanted.key for wanted in files}
+    return {
+        manifest.stem: CoverJudge(inventory, manifest_rows(manifest), keys)
+        for manifest in journal_paths(inventory.workdir.manifests)
+        if manifest.stem in sources
+    }
 
 
 def _fetch_all(
@@ -136,7 +141,7 @@ def _fetch_all(
         elif isinstance(outcome, DocumentError):
             shelf.fail(wanted, str(outcome))
         elif isinstance(outcome, UnavailableError):
-            shelf.haul.unavailable[wanted.key] = str(outcome)
+            shelf.put_off(wanted, str(outcome))
             run += 1
             if run >= (HOPELESS_RUN_OF_RETRIES if wanted.is_retry else HOPELESS_RUN):
                 raise HarvesterError(f"the site's files are down; {run} in a row were {outcome}")
@@ -144,7 +149,7 @@ def _fetch_all(
             raise outcome
         progress.advance()
     for judge in judges.values():
-        shelf.settle(judge.conclude())
+        shelf.settle(judge.conclude(fetch_one))
 
 
 def _in_threads(

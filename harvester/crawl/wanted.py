@@ -70,10 +70,11 @@ def plan(
 ) -> Plan:
     """A file that has been read is not looked for, unless `restore` asks for it."""
     result = Plan()
-    progress.start("Checking", len(files), "files")
+    progress.start("Checking", sum(each.key in inventory.files for each in files), "files")
     for wanted in files:
         stored = inventory.stored(wanted.listed)
         place = wanted.place_in(inventory.workdir.pdfs)
+        wanted.is_retry = bool((stored and stored.failure) or inventory.setback(wanted.listed))
         if stored and stored.failure and not retry_failed:
             pass
         elif stored and not stored.failure and _is_in_hand(inventory, wanted, restore):
@@ -85,7 +86,8 @@ def plan(
         if stored:
             progress.advance()
     progress.finish()
-    _put_retries_last(inventory, files, result.to_fetch)
+    # Files that always fail must not stand in the way of the rest.
+    result.to_fetch.sort(key=lambda wanted: wanted.is_retry)
     return result
 
 
@@ -101,13 +103,3 @@ def _has_content(path: Path, md5: str | None) -> bool:
         return file_md5(path) == md5
     except (FileNotFoundError, NotADirectoryError):
         return False
-
-
-def _put_retries_last(inventory: Inventory, files: list[Wanted], to_fetch: list[Wanted]) -> None:
-    """Files that always fail must not stand in the way of the rest."""
-    was_passed = False
-    for wanted in reversed(files):
-        stored = inventory.stored(wanted.listed)
-        wanted.is_retry = stored.failure is not None if stored else was_passed
-        was_passed |= stored is not None
-    to_fetch.sort(key=lambda wanted: wanted.is_retry)

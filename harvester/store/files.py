@@ -15,6 +15,11 @@ class FileJournal(Journal):
         self.append_row(asdict(stored))
 
 
+def setback_key(key: str) -> str:
+    """Where the cause of a download that may yet succeed is noted: apart, so it bars nothing."""
+    return f"setback:{key}"
+
+
 def read_files(workdir: Workdir) -> dict[str, StoredFile]:
     """Give the latest word on each file, by its `file_key`."""
     files = {}

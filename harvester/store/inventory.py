@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harvester.errors import UnavailableError
 from harvester.records import ENGINES, Document, ListedFile, Page, Reader, StoredFile, file_key
-from harvester.store.files import read_files
+from harvester.store.files import read_files, setback_key
 from harvester.store.page_records import Entry, decode
 from harvester.store.pages import distrust_index, page_journals, read_entries
 from harvester.store.workdir import Workdir
@@ -72,6 +72,11 @@ class Inventory:
     def stored(self, listed: ListedFile) -> StoredFile | None:
         return self.files.get(file_key(listed))
 
+    def setback(self, listed: ListedFile) -> str | None:
+        """Why a download last went on without the file, though the site did not refuse it."""
+        noted = self.files.get(setback_key(file_key(listed)))
+        return noted.failure if noted else None
+
     def paths(self, listed: ListedFile) -> list[Path]:
         """Where the PDF was last seen. It may have been deleted or changed since."""
         stored = self.stored(listed)
@@ -116,7 +121,7 @@ class Inventory:
         """Say, as `cause: detail`, why the file has no whole reading."""
         stored = self.stored(listed)
         if stored is None and listed.url:
-            return "not downloaded: run harvester download"
+            return self.setback(listed) or "not downloaded: run harvester download"
         if stored is None:
             return "unread: the file has not been opened; add it with harvester add"
         if stored.failure:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from harvester.commands import postprocess
 from harvester.errors import HarvesterError
 from harvester.records import Page, PageKind, Reader
 from harvester.store.files import read_files
@@ -13,7 +14,7 @@ from harvester.store.pages import PageJournal
 from harvester.store.workdir import Workdir
 from harvester.work.selection import Selection
 from tests.crawl.support import RATE, crawl, download, pdf, rows, signalled, write_rows
-from tests.support import harvester
+from tests.support import harvester, read_rows
 from tools.dspace.catalogue import File, blank_pdf
 from tools.dspace.server import questions
 
@@ -139,7 +140,31 @@ def test_failures_are_recorded_with_their_cause(crawled, tmp_path):
     assert causes(download(tmp_path, retry_failed=True)) == {"junk_hindi.pdf": "not a PDF"}
 
 
-@pytest.mark.parametrize("files", [1, 12])
+def test_a_file_that_always_fails_is_rejected_with_its_cause_and_tried_again(crawled, tmp_path):
+    shelf = questions()
+    [file] = shelf.add(pdf("failing_hindi.pdf", status=500)).files
+    crawled(shelf)
+    download(tmp_path)
+    postprocess(tmp_path)
+    [rejected] = read_rows(Workdir(tmp_path).rejected)
+    assert rejected["reason"] == "not downloaded: HTTP 500; run harvester download again"
+    file.status = 200
+    assert download(tmp_path).fetched == 1
+    assert postprocess(tmp_path).problems[0].reason.startswith("unread: 0 of 1 pages")
+
+
+def test_failing_files_at_the_head_of_the_manifest_do_not_bar_the_rest(crawled, tmp_path):
+    shelf = questions()
+    for key in range(26):
+        shelf.add(pdf(f"{key}_hindi.pdf", status=500 if key < 20 else 200), key=key)
+    crawled(shelf)
+    with pytest.raises(HarvesterError, match="the site's files are down"):
+        download(tmp_path)
+    result = download(tmp_path)
+    assert (result.fetched, len(result.problems)) == (6, 20)
+
+
+@pytest.mark.parametrize("files", [1, 2, 12])
 def test_cover_pages_are_noticed_and_accepted(crawled, tmp_path, caplog, files):
     server = crawled(questions(files, files), cover_pages=True, failure_rate=0.2)
     assert download(tmp_path).problems == []
@@ -148,6 +173,19 @@ def test_cover_pages_are_noticed_and_accepted(crawled, tmp_path, caplog, files):
     server.requests.clear()
     assert download(tmp_path).already_had == files
     assert server.requests == []
+
+
+@pytest.mark.parametrize("others", ["none", "not fetched", "fetched"])
+def test_a_wrong_pdf_fetched_by_itself_does_not_pass_for_a_covered_one(crawled, tmp_path, others):
+    shelf = questions() if others == "none" else questions(3, 3)
+    server = crawled(shelf)
+    had = download(tmp_path).fetched if others == "fetched" else 0
+    shelf.add(pdf("wrong_hindi.pdf", sent=blank_pdf("another", pages=2)))
+    crawl(server, tmp_path)
+    (tmp_path / "ids").write_text("wrong_hindi.pdf")
+    result = download(tmp_path, selection=Selection(ids=tmp_path / "ids"))
+    assert causes(result) == {"wrong_hindi.pdf": "wrong checksum"}
+    assert len(on_disk(tmp_path)) == had
 
 
 def test_cover_pages_may_be_switched_on_later(crawled, tmp_path):
