@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 REOPEN_BYTES = 48 * 1024**2
 """PDFium keeps what it has parsed, so a large scan is opened afresh after about this much."""
+_REMEDY = "add it again, or run harvester download --restore"
+"""A plain `download` leaves out a file that another engine has read."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,7 @@ class OpenPdf:
     def check_unchanged(cls) -> None:
         """What was read of a file while it was overwritten must not go under its old MD5."""
         if (held := cls._current) and not held._is_unchanged():
-            raise UnavailableError(
-                f"changed: {held._pdf.path} changed as it was read; add or download it again"
-            )
+            raise UnavailableError(f"changed: {held._pdf.path} changed as it was read; {_REMEDY}")
 
     @classmethod
     def _verified(cls, paths: tuple[Path, ...], md5: str) -> "OpenPdf":
@@ -102,7 +102,7 @@ class OpenPdf:
             if file_md5(path) == md5:
                 return cls(path, md5, stamp)
             cause = f"changed: {path} is not the file that was listed"
-        raise UnavailableError(f"{cause}; add or download it again")
+        raise UnavailableError(f"{cause}; {_REMEDY}")
 
     def _is_unchanged(self) -> bool:
         return self._pdf.path.exists() and _stamp(self._pdf.path) == self._stamp
