@@ -78,8 +78,8 @@ def chain(paths: list[Path], workdir: Workdir) -> None:
         step("download", "--rate", "1000")
     for kill_chance in KILL_CHANCE, 0:
         started = time.monotonic()
-        submit(workdir, jobs=50)
-        killed = _wait_for_jobs(workdir, kill_chance)
+        sent = {request.id for request in submit(workdir, jobs=50).requests}
+        killed = _wait_for_jobs(sent, kill_chance)
         left = status(workdir).pages.left
         print(f"array: {time.monotonic() - started:.0f} s, {killed} jobs killed, {left} pages left")
     step("export")
@@ -87,9 +87,9 @@ def chain(paths: list[Path], workdir: Workdir) -> None:
     _account(paths, workdir)
 
 
-def _wait_for_jobs(workdir: Workdir, kill_chance: float) -> int:
+def _wait_for_jobs(sent: set[str | None], kill_chance: float) -> int:
     chance, killed = random.Random(0), set()
-    while jobs := _jobs_in(workdir):
+    while jobs := _queued(sent):
         running = [job for job, state in jobs if state == "RUNNING" and "_" in job]
         if running and chance.random() < kill_chance:
             killed.add(victim := chance.choice(running))
@@ -98,10 +98,9 @@ def _wait_for_jobs(workdir: Workdir, kill_chance: float) -> int:
     return len(killed)
 
 
-def _jobs_in(workdir: Workdir) -> list[list[str]]:
-    listing = subprocess.check_output(["squeue", "--noheader", "--format=%i %T %Z"], text=True)
-    rows = [line.split(maxsplit=2) for line in listing.splitlines()]
-    return [row[:2] for row in rows if row[2] == str(workdir.root)]
+def _queued(sent: set[str | None]) -> list[list[str]]:
+    listing = subprocess.check_output(["squeue", "--noheader", "--format=%i %T"], text=True)
+    return [line.split() for line in listing.splitlines() if line.split()[0].split("_")[0] in sent]
 
 
 def _account(paths: list[Path], workdir: Workdir) -> None:
