@@ -34,7 +34,10 @@ def whole_files(*paths: Path) -> Iterator[list[BinaryIO]]:
                 file.close()  # A spent quota may show only here.
         for draft, path in zip(drafts, paths, strict=True):
             draft.replace(path)
-    except BaseException:
+    except BaseException as error:
+        targets = {str(draft): str(path) for draft, path in zip(drafts, paths, strict=True)}
+        if isinstance(error, OSError) and error.filename in targets:
+            error.filename = targets[error.filename]  # The user has never heard of the draft.
         for file, draft in zip(files, drafts, strict=False):
             with suppress(OSError):
                 draft.unlink()

@@ -18,10 +18,6 @@ BUFFER_BYTES = 1024**2
 """Records are long, and a shared file system is slow at small reads."""
 
 
-class RunOnError(ValueError):
-    """A line holds a whole row and then more, as when a file's lines end in CR alone."""
-
-
 def json_line(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
 
@@ -43,7 +39,7 @@ def parse_row(line: bytes) -> Row:
         row = orjson.loads(line)
     except orjson.JSONDecodeError as error:
         if line.startswith(b"{") and "after document" in error.msg:
-            raise RunOnError("more follows the row before the line ends (in LF or CRLF)") from None
+            raise ValueError("more follows the row before the line ends (in LF or CRLF)") from None
         raise ValueError(f"not JSON in UTF-8 ({error.msg})") from None
     if not isinstance(row, dict):
         raise ValueError("not a JSON object")

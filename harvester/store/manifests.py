@@ -10,7 +10,6 @@ from harvester.store.atomic import whole_file
 from harvester.store.journal import journal_paths
 from harvester.store.jsonl import (
     Row,
-    RunOnError,
     broken_row,
     check_format,
     json_line,
@@ -98,8 +97,10 @@ def _is_torn(line: bytes) -> bool:
     """Tell the start of a row whose writer was stopped from a row that a user broke."""
     if line.endswith(b"\n") or not line.startswith((b"{", b"\0")):
         return False
+    if line.endswith(b"\0"):  # What a node that lost power leaves.
+        return True
     try:
-        parse_row(line)
-    except ValueError as error:  # A crash may leave zeros after a whole row, but no more rows.
-        return line.endswith(b"\0") or not isinstance(error, RunOnError)
+        parse_row(line.decode(errors="ignore").encode())  # The cut may split a letter.
+    except ValueError as error:
+        return "unexpected end of data" in str(error)
     return False

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from harvester.errors import HarvesterError, UsageError
+from harvester.errors import UsageError
 from harvester.records import Document
 from harvester.text.dates import iso_date
+from harvester.text.files import read_lines
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +67,8 @@ EVERYTHING = Selection()
 
 
 def _named_in(path: Path, documents: Sequence[Document]) -> list[Document]:
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise HarvesterError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     # `jq` and spreadsheets put quotes around a value.
-    names = dict.fromkeys(line.strip().strip('",').casefold() for line in lines)
+    names = dict.fromkeys(line.strip().strip('",').casefold() for line in read_lines(path))
     names.pop("", None)
     chosen = [each for each in documents if not names.keys().isdisjoint(_names_of(each))]
     found = {name for document in chosen for name in _names_of(document)}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import orjson
 import pytest
 from hypothesis import given
@@ -61,11 +63,13 @@ def test_a_manifest_saved_again_reads_the_same_and_can_grow(manifest, resave):
 
 
 def test_a_cut_at_any_byte_loses_only_the_torn_row(manifest):
+    last = replace(FIRST, id="b", title='"\x01" {}', extra={"note": [True, None, -1.5e-9]})
+    write_manifest(manifest, [FIRST, last])
     whole = manifest.read_bytes()
     for length in range(whole.index(b"\n") + 1, len(whole) - 1):
         manifest.write_bytes(whole[:length])
         assert read_manifest(manifest) == [FIRST]
-        append_to_manifest(manifest, [SECOND])
+        append_to_manifest(manifest, [last])
         assert manifest.read_bytes() == whole
 
 
@@ -73,6 +77,7 @@ def test_a_cut_at_any_byte_loses_only_the_torn_row(manifest):
     ("row", "cause"),
     [
         (b'{"id": "c", \n', "not JSON"),
+        (b'{"id": "c", source_pdf: "c.pdf"}', "not JSON"),
         (b"[1]\n", "not a JSON object"),
         (b'{"id": "c"}', "no source_pdf"),
         (b'{"id": "c", "source_pdf": "c.pdf", "date": "03/04/2024"}\n', "may be 2024-03-04 or"),
@@ -96,6 +101,13 @@ def test_rows_that_run_on_are_not_taken_for_one_torn_line(manifest, ending):
 def test_zeros_that_a_crash_left_are_a_torn_line(manifest):
     manifest.write_bytes(manifest.read_bytes()[:-1] + bytes(9))
     assert read_manifest(manifest) == [FIRST]
+
+
+def test_a_failed_write_names_the_file_and_not_its_draft(tmp_path):
+    (tmp_path / "qa.jsonl").mkdir()
+    with pytest.raises(IsADirectoryError) as raised:
+        write_manifest(tmp_path / "qa.jsonl", [FIRST])
+    assert raised.value.filename == str(tmp_path / "qa.jsonl")
 
 
 def test_a_later_format_is_refused_by_name(manifest):
