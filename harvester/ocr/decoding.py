@@ -34,6 +34,7 @@ _MALFORMED = re.compile(
     "|(?<![क-ह\u093c])[ा-्]"  # a vowel sign or virama without one
     "|(?<![अ-ह\u093cा-ौ])[ँं]"  # a nasal mark without a syllable
     "|[ँ-ह\u093c-्][A-Za-z]|[A-Za-z][ँ-ह]|[0-9][०-९]|[०-९][0-9]"  # mixed scripts
+    "|^[Ool]$|[0-9][Ool][0-9]"  # 0 and 1 taken for letters
     "|[।॥]I|I॥"  # strokes of a Roman numeral taken for dandas
     "|([क-ह])्\\1्[^रयव]"  # a half letter read twice
 )

@@ -21,6 +21,8 @@ STRIDE = 4
 """Columns of the prepared line for each frame of the network's output."""
 MARGIN = 12
 """Blank columns kept on either side of ink; the middle of a wider gap is cut out."""
+LEAST_WIDTH = 64
+"""The network learnt from batches, in which a lone digit was padded to at least this."""
 MIN_CROP_HEIGHT = 18
 """A lower crop, such as a lone dash, is enlarged only as much as one of this height."""
 CORE_HEIGHT = 0.35
@@ -68,7 +70,9 @@ class Recogniser:
         line = prepare(crop)
         if line is None:
             return []
-        (chances,) = self._session.run(None, {"line": line.pixels[None]})
+        missing = max(0, LEAST_WIDTH - line.pixels.shape[1])
+        pixels = np.pad(line.pixels, ((0, 0), (0, missing))) if missing else line.pixels
+        (chances,) = self._session.run(None, {"line": pixels[None]})
         readings = self._decoder.decode(chances)
         if not readings:
             return []

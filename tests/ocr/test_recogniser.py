@@ -22,7 +22,7 @@ SENTENCE = "सरकार ने 11 राज्यों में 1,918 न�
 LINES = [
     SENTENCE,
     "(ङ) दिनांक 01/06/2024 तक ₹17.50 करोड़ (81%) खर्च हुए",
-    "वाङ्मय और ॐ पर डॉ. वर्मा का लेख, वर्ष २०१५",
+    "ऋषि और ॐ पर डॉ. वर्मा का लेख, वर्ष २०१५",
     "राष्ट्रीय योजना Digital India Mission के अंतर्गत",
 ]
 
@@ -43,7 +43,7 @@ def text_of(recogniser, crop):
     return " ".join(word.text for word in recogniser.read([crop])[0])
 
 
-@pytest.mark.parametrize("text", [*LINES, "1", "7", "007", "(ख)", "2025-26", "N/A"])
+@pytest.mark.parametrize("text", [*LINES, "0", "1", "7", "007", "(ख)", "2025-26", "N/A"])
 def test_reads_print_exactly(recogniser, text):
     assert text_of(recogniser, printed(text)) == text
 
@@ -52,6 +52,11 @@ def test_reads_print_exactly(recogniser, text):
 def test_reads_another_face_at_any_size(recogniser, dpi):
     crop = printed(SENTENCE, "NotoSerifDevanagari-Regular.ttf", dpi)
     assert text_of(recogniser, crop) == SENTENCE
+
+
+def test_reads_a_conjunct_of_the_rarest_consonant(recogniser):
+    text = "भारतीय वाङ्मय"
+    assert text_of(recogniser, printed(text, "NotoSerifDevanagari-Regular.ttf")) == text
 
 
 def test_reads_a_faint_grainy_copy(recogniser):
@@ -121,7 +126,7 @@ def test_a_processor_without_vnni_reads_the_same(recogniser, tmp_path):
     ]
 
 
-ALPHABET = ["", " ", *"कमलनरेैं15S"]
+ALPHABET = ["", " ", *"कमलनरेैं015OS"]
 
 
 def decode(*frames, lexicon=()):
@@ -159,3 +164,7 @@ def test_what_cannot_be_written_gives_way():
 
 def test_a_doubtful_space_puts_both_its_words_in_doubt():
     assert decode("क", "", {" ": 0.6, "": 0.4}, "", "म") == [("क", 0.6), ("म", 0.6)]
+
+
+def test_a_lone_oval_is_a_zero():
+    assert decode({"O": 0.7, "0": 0.3})[0][0] == "0"

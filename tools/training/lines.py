@@ -63,9 +63,11 @@ class Lines:
             text = self._texts.line(rng)
             if not 0 < len(text) <= LONGEST_TEXT or not is_readable(text):
                 continue
+            # Tables squeeze their figures, or spread them.
+            tracking = rng.uniform(-4.5, 3.5) if text.isascii() else rng.uniform(-1, 2)
             setting = Setting(
                 space=rng.uniform(8, 17) if rng.random() < 0.8 else rng.uniform(15, 50),
-                tracking=rng.uniform(-1, 2) if rng.random() < 0.2 else 0,
+                tracking=tracking if rng.random() < 0.3 else 0,
                 jitter=rng.uniform(0.4, 1.4) if rng.random() < 0.25 else 0,
                 half_forms=rng.random() < 0.15,
                 viramas=rng.random() < 0.2,

@@ -21,8 +21,8 @@ LETTER_NAMES = """
 """.split()
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
 RARE_WORDS = """
-    ॐ ॐ ॐ ॐ ॐ वाङ्मय पराङ्मुख दिङ्नाग अङ्क गङ्गा पञ्च सोऽहम् ऋण ऋषि सं॰ डॉ॰ रु॰ प्रो॰ क्र.सं. रु. कि.मी.
-    पितॄण हूँ हाँ, ॥ अतः दुःख निःशुल्क
+    ॐ ॐ ॐ ॐ वाङ्मय वाङ्मय वाङ्मयी पराङ्मुख दिङ्मंडल दिङ्नाग अङ्क गङ्गा पञ्च सोऽहम् ऋण ऋषि
+    सं॰ डॉ॰ रु॰ प्रो॰ क्र.सं. रु. कि.मी. पितॄण हूँ हाँ, ॥ अतः दुःख निःशुल्क
 """.split()
 SHORT_CELLS = """
     - -- --- – — * ** *** ***** # NA N/A N.A. Nil NIL शून्य कुल हां नहीं % ... ₹ 0 0.00 1 S.No. Sl. No.
@@ -89,7 +89,7 @@ class Texts:
         kinds: dict[Callable[[Random], list[str]], int] = {
             self._hindi: 62,
             self._english: 16,
-            self._cell: 28,
+            self._cell: 36,
         }
         (kind,) = rng.choices(list(kinds), list(kinds.values()))
         return spell(" ".join(kind(rng)))
@@ -107,8 +107,10 @@ class Texts:
             words.insert(rng.randint(0, len(words)), self._latin(rng))
         if rng.random() < 0.45:
             words.insert(rng.randint(0, len(words)), rng.choice(rng.choice(self._ligatured)))
-        if rng.random() < 0.025:
-            words[rng.randrange(len(words))] += rng.choice("-- ") + rng.choice(ROMAN[:8]).upper()
+        if rng.random() < 0.04:
+            words[rng.randrange(len(words))] += (
+                rng.choice("-- ") + rng.choice(ROMAN[:3] + ROMAN[:8]).upper()
+            )
         if rng.random() < 0.07:
             words.insert(rng.randint(0, len(words)), rng.choice(RARE_WORDS))
         if rng.random() < 0.12:
@@ -127,11 +129,11 @@ class Texts:
 
     def _cell(self, rng: Random) -> list[str]:
         kind = rng.random()
-        if kind < 0.2:
-            return [digits(rng, 3) + rng.choice(["", "", "", "."])]
-        if kind < 0.6:
+        if kind < 0.25:
+            return [digits(rng, rng.choice([1, 3])) + rng.choice(["", "", "", "", "."])]
+        if kind < 0.65:
             return [number(rng)]
-        if kind < 0.72:
+        if kind < 0.75:
             return [number(rng) for _ in range(rng.randint(2, 4))]
         if kind < 0.87:
             return [label(rng)]
@@ -179,6 +181,8 @@ def number(rng: Random) -> str:
         grouped: 3,
         grouped + fraction: 2,
         str(year): 1,
+        f"{day}, {year}": 1,
+        f"{digits(rng, 3)}, {digits(rng, 3)}": 1,
         f"{year}-{rng.choice([year + 1, f'{(year + 1) % 100:02}'])}": 2,
         f"{day:02}{mark}{month:02}{mark}{year}": 4,
         f"{day}{mark}{month}{mark}{year}": 1,

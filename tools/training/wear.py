@@ -86,6 +86,9 @@ class Wear:
             tilt = np.array([[1, -slope, 0], [slope, 1, -slope * width / 2]])
             line = cv2.warpAffine(line, tilt, (width, height))
         line = trim(line)
+        if min(line.shape) > 10 and rng.random() < 0.3:  # Layout may shave off a faint edge.
+            top, bottom, left, right = (rng.randint(0, 1) for _ in range(4))
+            return line[top : line.shape[0] - bottom, left : line.shape[1] - right]
         # A few words stand for a long line, whose other words reach higher and lower.
         most = 11 if width > 150 and rng.random() < 0.4 else 2
         margins = rng.randint(0, most), rng.randint(0, most), rng.randint(0, 2), rng.randint(0, 2)
