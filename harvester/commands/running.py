@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harvester import commands
@@ -72,6 +73,9 @@ def run(
     if not is_remote and (twins or rate is not None):
         raise UsageError("--twins and --rate need --source; local twins are found by name")
     check_options(folder, engine=engine, **postprocessing)
+
+    if selection.ids is not None:
+        Path(selection.ids).stat()  # A mistyped name should not wait for the crawl.
 
     added = add(paths, folder, workers=workers, progress=progress) if paths else None
     crawled = downloaded = None

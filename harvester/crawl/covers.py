@@ -42,6 +42,7 @@ class CoverJudge:
         self._altered = len(is_exact) - self._exact
         self.expects_covers = self._altered > self._exact
         self._held: list[tuple[Wanted, Arrival]] = []
+        self._altered_md5s: set[str] = set()
         self._run = 0
         self._has_said_so = False
 
@@ -52,6 +53,10 @@ class CoverJudge:
             self._run = 0
             self.expects_covers &= self._altered > self._exact
             yield wanted, arrival, True
+            return
+        if self._is_placeholder(arrival):
+            yield from self._refuse_copies_of(arrival)
+            yield wanted, arrival, False
             return
         self._held.append((wanted, arrival))
         self._run += not wanted.is_retry  # Bad files come in a row when they alone are retried.
@@ -73,8 +78,23 @@ class CoverJudge:
                 continue
             arrival.content.close()
             exact += arrival.is_as_listed
-            altered += not arrival.is_as_listed
-        return self._release(accept=altered > max(2 * exact, 1))
+            if not arrival.is_as_listed and self._is_placeholder(arrival):
+                yield from self._refuse_copies_of(arrival)
+            else:
+                altered += not arrival.is_as_listed
+        yield from self._release(accept=altered > max(2 * exact, 1))
+
+    def _is_placeholder(self, arrival: Arrival) -> bool:
+        """A cover page never makes two different files alike."""
+        is_repeated = arrival.md5 in self._altered_md5s
+        self._altered_md5s.add(arrival.md5)
+        return is_repeated
+
+    def _refuse_copies_of(self, placeholder: Arrival) -> list[Verdict]:
+        refused = [(*held, False) for held in self._held if held[1].md5 == placeholder.md5]
+        self._held = [held for held in self._held if held[1].md5 != placeholder.md5]
+        self._run = 0
+        return refused
 
     def _release(self, accept: bool) -> Iterator[Verdict]:
         while self._held:

@@ -29,6 +29,7 @@ class Arrival:
 
     content: IO[bytes]
     size: int
+    md5: str
     is_as_listed: bool
     """If not, it is a whole PDF of another size, as a server that adds cover pages sends."""
 
@@ -90,8 +91,8 @@ class _Transfer:
             for chunk in body:
                 content.write(chunk)
                 digest.update(chunk)
-            size = content.tell()
-            arrival = Arrival(content, size, self._judge(content, size, digest.hexdigest()))
+            size, md5 = content.tell(), digest.hexdigest()
+            arrival = Arrival(content, size, md5, self._judge(content, size, md5))
             unless_kept.pop_all()
             return arrival
 

@@ -188,6 +188,17 @@ def test_a_wrong_pdf_fetched_by_itself_does_not_pass_for_a_covered_one(crawled, 
     assert len(on_disk(tmp_path)) == had
 
 
+@pytest.mark.parametrize("limit", [1, 2, 8])
+def test_one_placeholder_for_every_file_does_not_pass_for_cover_pages(crawled, tmp_path, limit):
+    shelf = questions()
+    for key in range(8):
+        shelf.add(pdf(f"{key}_hindi.pdf", sent=blank_pdf("under maintenance", pages=2)))
+    crawled(shelf)
+    result = download(tmp_path, selection=Selection(limit=limit))
+    assert list(causes(result).values()) == ["wrong checksum"] * limit
+    assert not on_disk(tmp_path)
+
+
 def test_cover_pages_may_be_switched_on_later(crawled, tmp_path):
     server = crawled(questions(20, 20))
     download(tmp_path, selection=Selection(limit=14))
@@ -200,7 +211,7 @@ def test_wrong_files_retried_together_do_not_pass_for_cover_pages(crawled, tmp_p
     server = crawled(shelf)
     download(tmp_path)
     for key in range(6):
-        shelf.add(pdf(f"{key}_hindi.pdf", sent=blank_pdf("wrong", pages=2)))
+        shelf.add(pdf(f"{key}_hindi.pdf", sent=blank_pdf(f"wrong {key}", pages=2)))
     crawl(server, tmp_path)
     for limit in (33, 36):
         download(tmp_path, selection=Selection(limit=limit))
