@@ -6,7 +6,6 @@ WORKDIR holds documents and twins that `ocr` has read. It is not changed.
 """
 
 import random
-import sys
 import tempfile
 import time
 from argparse import ArgumentParser
@@ -29,7 +28,7 @@ from harvester.store.jsonl import Row, json_line, read_rows
 from harvester.store.manifests import read_documents, write_manifest
 from harvester.store.workdir import Workdir
 from harvester.work.worker import ONE_THREAD
-from tools.benchmarks.measure import measure
+from tools.benchmarks.measure import HARVESTER, measure
 
 SAMPLE_SIZE = 100
 
@@ -92,7 +91,7 @@ def compare(source: Workdir, model: Model, scratch: Path) -> list[Row]:
         "--device=cpu",
         "--workers=1",
     ]
-    usage = measure([sys.executable, "-m", "harvester", "align", *options], ONE_THREAD)
+    usage = measure([*HARVESTER, "align", *options], ONE_THREAD)
     ours = list(read_rows(workdir.pairs))
     print(f"align, the whole command: {usage.cpu_seconds:.1f} CPU s, {usage.peak_mb:.0f} MB")
     print(f"  {len(ours)} pairs, {len(ours) / len(documents):.1f} a twin", flush=True)

@@ -10,7 +10,6 @@ import argparse
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -24,9 +23,8 @@ from harvester.store.manifests import read_documents
 from harvester.store.pages import page_journals
 from harvester.store.workdir import Workdir
 from harvester.work.shares import Shard
-from tools.benchmarks.measure import measure
+from tools.benchmarks.measure import HARVESTER, measure
 
-HARVESTER = [sys.executable, "-m", "harvester"]
 SHARDS = [Shard(number, 50) for number in range(50)]
 
 

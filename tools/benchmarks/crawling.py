@@ -2,7 +2,6 @@
 
 import argparse
 import subprocess
-import sys
 import tempfile
 import threading
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -12,7 +11,7 @@ from pathlib import Path
 from harvester.sources import DEFAULT_SOURCE
 from harvester.store.jsonl import read_rows
 from harvester.store.workdir import Workdir
-from tools.benchmarks.measure import measure
+from tools.benchmarks.measure import HARVESTER, measure
 from tools.dspace.server import Server, questions
 from tools.dspace.switches import Switches
 
@@ -53,7 +52,7 @@ class Bench:
 
     def _command(self, workdir: Path) -> list[str]:
         options = ["-w", str(workdir), "--url", self._server.url, "--rate", "10000"]
-        return [sys.executable, "-m", "harvester", "crawl", *options]
+        return [*HARVESTER, "crawl", *options]
 
 
 def main() -> None:

@@ -16,8 +16,8 @@ from harvester.ocr.auto import AutoEngine
 from harvester.ocr.lstm import LstmEngine
 from harvester.pdf.document import Pdf, count_pages
 from harvester.records import Page
-from tools.benchmarks.reading import load_scorer, timed_reading
-from tools.benchmarks.reading_command import print_table
+from tools.benchmarks.measure import print_table
+from tools.benchmarks.reading.comparison import load_scorer, timed_reading
 from tools.glyph_tables import build, examine, find_pdfs
 
 PARTS = ("accuracy", "left-out", "speed", "others")

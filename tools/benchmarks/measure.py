@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 HARVESTER = [sys.executable, "-m", "harvester"]
@@ -34,6 +35,10 @@ def measure(
     return Usage(
         usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
     )
+
+
+def run_command(pdfs: Path, workdir: Path, *options: str) -> list[str]:
+    return [*HARVESTER, "run", str(pdfs), "-w", str(workdir), *options]
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -7,8 +7,7 @@ import orjson
 
 from harvester.store.jsonl import Row, read_rows
 from harvester.store.workdir import Workdir
-from tools.benchmarks.measure import measure
-from tools.benchmarks.reading_command import print_table, run_command
+from tools.benchmarks.measure import measure, print_table, run_command
 
 DATA_LIMIT = 2 * 1024**3
 LEAST_RECALL = 95

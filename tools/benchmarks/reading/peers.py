@@ -1,4 +1,4 @@
-"""Other ways to read a folder of PDFs: python -m tools.benchmarks.reading_peers NAME FOLDER OUTPUT
+"""Other ways to read a folder of PDFs: python -m tools.benchmarks.reading.peers NAME FOLDER OUTPUT
 
 Each imports only what it needs, since start-up is timed. The output has the shape of a corpus.
 """

@@ -8,7 +8,7 @@ from harvester.records import Page
 from harvester.store.inventory import Inventory
 from harvester.store.manifests import read_documents
 from harvester.store.workdir import Workdir
-from tools.benchmarks.reading_command import print_table
+from tools.benchmarks.measure import print_table
 
 FLOORS = (99, 95, 90, 80, 70, 50, 0)
 

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 from fontTools.ttLib import TTFont
 
 from harvester.pdf.document import Pdf
-from tools.benchmarks import reading_legacy, reading_wear
+from tools.benchmarks.reading import legacy, wear
 from tools.typeset import typeset
 
 HINDI_WORD = re.compile("[\u0900-\u0963]+")
@@ -65,10 +65,10 @@ class Sets:
             yield Sample(path.stem, path.read_bytes(), reference)
 
     def worn(self) -> Iterator[Sample]:
-        return self._spoilt(reading_wear.worn, 2 * self.pages)
+        return self._spoilt(wear.worn, 2 * self.pages)
 
     def turned(self) -> Iterator[Sample]:
-        return self._spoilt(reading_wear.turned, self.pages)
+        return self._spoilt(wear.turned, self.pages)
 
     def debates(self) -> Iterator[Sample]:
         pages = [page for page in self._pages("debates", "pdfs") if page.is_dense]
@@ -78,7 +78,7 @@ class Sets:
         pages = [page for page in self._pages("questions", "hindi") if page.is_dense]
         chosen = _spread(pages, self.pages)
         for left, right in zip(chosen[::2], chosen[1::2], strict=False):
-            pdf = reading_wear.side_by_side(left.load(), right.load())
+            pdf = wear.side_by_side(left.load(), right.load())
             yield Sample(left.name, pdf, [f"{left.text}\n{right.text}"])
 
     def legacy(self) -> Iterator[Sample]:
@@ -87,8 +87,8 @@ class Sets:
             with Pdf(path) as pdf:
                 for number, page in enumerate(pdf.handle, 1):
                     codes = page.get_textpage().get_text_range()
-                    if codes.count(reading_legacy.STEM) > DENSE:
-                        pages.append(SourcePage(path, number, reading_legacy.decode(codes)))
+                    if codes.count(legacy.STEM) > DENSE:
+                        pages.append(SourcePage(path, number, legacy.decode(codes)))
         return (page.extract() for page in _spread(pages, self.pages))
 
     def scan(self) -> Iterator[Sample]:
@@ -108,7 +108,7 @@ class Sets:
             text = " ".join(word for word in page.text.split() if covered.issuperset(word))
             yield Sample(face.stem, typeset([text], face, size=11), [text])
 
-    def _spoilt(self, spoil: reading_wear.Spoiler, count: int) -> Iterator[Sample]:
+    def _spoilt(self, spoil: wear.Spoiler, count: int) -> Iterator[Sample]:
         for seed, page in enumerate(_spread(self._pages("questions", "hindi"), count)):
             yield Sample(page.name, spoil(page.load(), seed), [page.text])
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from tools.benchmarks.measure import measure
-from tools.benchmarks.reading_command import print_table, run_command
+from tools.benchmarks.measure import measure, print_table, run_command
 
 RUNS = [(3, 1), (300, 1), (300, 2)]
 """Pages and workers."""

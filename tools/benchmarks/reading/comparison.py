@@ -14,12 +14,13 @@ from pathlib import Path
 from types import ModuleType
 
 from harvester.records import ENGINES
-from tools.benchmarks import reading_awkward, reading_confidence, reading_scaling
-from tools.benchmarks.measure import Usage, measure
-from tools.benchmarks.reading_command import print_table, run_command
-from tools.benchmarks.reading_peers import PEERS
-from tools.benchmarks.reading_sets import KINDS, Sample, Sets
+from tools.benchmarks.measure import Usage, measure, print_table, run_command
+from tools.benchmarks.reading import awkward, confidence, scaling
+from tools.benchmarks.reading.peers import PEERS
+from tools.benchmarks.reading.sets import KINDS, Sample, Sets
 
+TRAINED_ON = Path(__file__).parents[2] / "training" / "trained_on.txt"
+"""These documents are never scored."""
 ON_ANSWERS = ["recipe", "tuned", "tesseract", "lstm", "auto"]
 ON_OTHERS = ["tuned", "lstm"]
 FIGURES = [
@@ -36,14 +37,14 @@ HEADINGS = [
 def main() -> None:
     arguments = _parser().parse_args()
     scorer = load_scorer(arguments.score)
-    left_out = arguments.leave_out.read_text("utf-8").split() if arguments.leave_out else []
+    left_out = TRAINED_ON.read_text("utf-8").split()
     sets = Sets(arguments.data, arguments.pages, left_out, arguments.faces)
-    bands = reading_confidence.Bands(scorer)
+    bands = confidence.Bands(scorer)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for kind in arguments.sets:
             if kind == "awkward":
-                reading_awkward.report(arguments.data, scratch / kind, scorer)
+                awkward.report(arguments.data, scratch / kind, scorer)
             elif samples := list(KINDS[kind].make(sets)):
                 readers = arguments.readers or (ON_ANSWERS if kind == "answers" else ON_OTHERS)
                 pages = sum(len(sample.reference) for sample in samples)
@@ -54,7 +55,7 @@ def main() -> None:
                 print(f"\n{kind}: no pages\n")
         bands.report()
         if arguments.scaling:
-            reading_scaling.report(arguments.data, scratch / "scaling")
+            scaling.report(arguments.data, scratch / "scaling")
 
 
 def _compare(
@@ -62,7 +63,7 @@ def _compare(
     readers: list[str],
     scratch: Path,
     scorer: ModuleType,
-    bands: reading_confidence.Bands,
+    bands: confidence.Bands,
 ) -> Iterator[list[str]]:
     folder = scratch / "pdfs"
     folder.mkdir(parents=True)
@@ -90,7 +91,7 @@ def timed_reading(reader: str, folder: Path, output: Path) -> tuple[Usage, Path]
     if reader in ENGINES:
         usage = measure(run_command(folder, output, "--engine", reader, "--workers", "1"))
         return usage, output / "corpus" / "documents.jsonl"
-    command = [sys.executable, "-m", "tools.benchmarks.reading_peers", reader]
+    command = [sys.executable, "-m", "tools.benchmarks.reading.peers", reader]
     one_thread = dict.fromkeys(("OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS"), "1")
     return measure(
         [*command, folder, output], {**one_thread, "TESSDATA_PREFIX": _tessdata()}
@@ -119,11 +120,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--sets", nargs="*", choices=[*KINDS, "awkward"], default=[*KINDS, "awkward"])
     add("--readers", nargs="+", choices=[*PEERS, *ENGINES])
     add("--pages", type=int, default=12, help="in each sampled set; twice as many are worn")
-    add("--leave-out", type=Path, metavar="FILE", help="stems of the documents trained on")
     add("--faces", nargs="+", type=Path, default=[], metavar="FONT", help="fonts not trained on")
     add("--scaling", action="store_true", help="also two workers against one, 300 pages against 3")
     return parser
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,3 @@
+from tools.benchmarks.reading.comparison import main
+
+main()
