@@ -22,6 +22,8 @@ LEAST_CHANCE = 0.01
 BEAM = 12
 KNOWN_WORD_ODDS = 12
 MALFORMED_ODDS = 0.02
+DOUBLED_ODDS = 0.2
+"""A doubtful consonant that stands twice was more often read twice than printed twice."""
 
 Chances = NDArray[np.float32]
 """A row for each frame and a column for each class."""
@@ -29,6 +31,7 @@ Chances = NDArray[np.float32]
 _WORD = re.compile("[^\0\1](?:[^\1]*[^\0\1])?")
 _HINDI = re.compile("[ँ-ॐ]+")
 _DIGIT_OR_LATIN = re.compile(r"[\dA-Za-z]")
+_DOUBLED = re.compile(r"([क-ह])\1")
 _MALFORMED = re.compile(
     "(?<![क-ह])\u093c"  # a nukta without a consonant
     "|(?<![क-ह\u093c])[ा-्]"  # a vowel sign or virama without one
@@ -77,11 +80,7 @@ class Decoder:
         for labels, chance in _likeliest_labels(chances).items():
             spellings[labels.translate(self._alphabet)] += chance
         unexplored = max(0.0, 1 - sum(spellings.values()))
-        odds = {
-            text: chance * (MALFORMED_ODDS if _MALFORMED.search(text) else 1)
-            for text, chance in spellings.items()
-            if text
-        }
+        odds = {text: chance * _plausibility(text) for text, chance in spellings.items() if text}
         if not odds:
             return first_reading, 0.0
         # The lexicon has no say in a number, nor in whether a word is one.
@@ -101,6 +100,12 @@ class Decoder:
         )
 
 
+def _plausibility(text: str) -> float:
+    if _MALFORMED.search(text):
+        return MALFORMED_ODDS
+    return DOUBLED_ODDS if _DOUBLED.search(text) else 1
+
+
 def _best_path(chances: Chances) -> tuple[str, list[int], list[float]]:
     """Merge the repeats of each frame's best class. Give the runs, their starts and sureness."""
     frames = np.arange(len(chances))
@@ -113,8 +118,8 @@ def _best_path(chances: Chances) -> tuple[str, list[int], list[float]]:
 
     # A frame may just as well hold the class of a neighbour, or a blank if its run goes on.
     sureness = chances[frames, best]
-    sureness += chances[frames, before] * (before != best)
-    sureness += chances[frames, after] * ((after != best) & (after != before))
+    for neighbour in (before, after):  # But between two of a kind, it would make them one.
+        sureness += chances[frames, neighbour] * ((neighbour != best) & (before != after))
     runs = np.where(
         best[starts] == BLANK,
         np.minimum.reduceat(sureness, starts),

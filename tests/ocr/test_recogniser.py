@@ -54,6 +54,13 @@ def test_reads_another_face_at_any_size(recogniser, dpi):
     assert text_of(recogniser, crop) == SENTENCE
 
 
+@pytest.mark.parametrize("numeral", ["I", "II", "III"])
+@pytest.mark.parametrize("dash", ["-", "- "])
+def test_counts_the_strokes_of_a_roman_numeral(recogniser, dash, numeral):
+    text = f"ब्यौरा अनुबंध{dash}{numeral} में दिया गया है।"
+    assert text_of(recogniser, printed(text)) == text
+
+
 def test_reads_a_conjunct_of_the_rarest_consonant(recogniser):
     text = "भारतीय वाङ्मय"
     assert text_of(recogniser, printed(text, "NotoSerifDevanagari-Regular.ttf")) == text
@@ -168,3 +175,8 @@ def test_a_doubtful_space_puts_both_its_words_in_doubt():
 
 def test_a_lone_oval_is_a_zero():
     assert decode({"O": 0.7, "0": 0.3})[0][0] == "0"
+
+
+def test_a_consonant_stands_twice_only_if_that_is_clear():
+    assert decode("क", "ल", {"": 0.7, "ल": 0.3}, "ल")[0][0] == "कल"
+    assert decode("ल", "", "ल", "क")[0][0] == "ललक"
