@@ -12,6 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from harvester.ocr.decoding import Decoder, Reading
+from harvester.ocr.numerals import mend_numeral
 
 VERSION = "lstm-1"
 MODEL = Path(__file__).with_name("model") / "lines.onnx"
@@ -77,10 +78,12 @@ class Recogniser:
         if not readings:
             return []
         edges = line.columns[_word_edges(line.pixels, readings)].round().clip(0, crop.shape[1])
-        return [
-            Word(reading.text, 100 * reading.chance, left, max(right, left + 1))
-            for reading, (left, right) in zip(readings, edges.astype(int).tolist(), strict=True)
-        ]
+        words: list[Word] = []
+        for reading, (left, right) in zip(readings, edges.astype(int).tolist(), strict=True):
+            before = words[-1].text if words else ""
+            text = mend_numeral(before, reading.text, crop[:, max(left - 1, 0) : right + 2])
+            words.append(Word(text, 100 * reading.chance, left, max(right, left + 1)))
+        return words
 
 
 def prepare(crop: Grey) -> PreparedLine | None:
