@@ -16,6 +16,10 @@ _LINK = re.compile(
     )*""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+# An underline hides underscores, so OCR finds spaces in the path of a file.
+_GAPPED = re.compile(
+    r"https?://[\w.-]+/[!-~]*(?<!\.pdf)(?<![.,;:)])(?: [\w/%-]{1,80}){1,6}\.pdf\b", re.ASCII
+)
 _SOUP = r"(?=\S*[०-९])(?=\S*[0-9A-Za-z/\]\[#])[^\s]+"
 _GARBLED = re.compile(
     rf"(?<!\S)(?P<lead>[{LETTER}]{{4,30}}[:\-–]|[(\[“\"‘']?)"
@@ -27,11 +31,19 @@ _OPENER_OF = {")": "(", "]": "["}
 
 
 def replace_urls(text: str, sheet: Sheet) -> str:
+    if "//" in text and not sheet.is_exact:
+        text = _GAPPED.sub(_close_gaps, text)
     if "//" in text or "www." in text or "WWW." in text:
         text = _LINK.sub(lambda link: _placeholder(link[0]), text)
     if "//" in text and not sheet.is_exact:
         text = _GARBLED.sub(_replace_garbled, text)
     return text
+
+
+def _close_gaps(link: re.Match[str]) -> str:
+    """Only if the piece after the first gap goes on as a path does, and not as prose."""
+    is_path = any(mark in link[0].split()[1] for mark in "/.")
+    return link[0].replace(" ", "_") if is_path else link[0]
 
 
 def _replace_garbled(match: re.Match[str]) -> str:

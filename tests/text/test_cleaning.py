@@ -148,6 +148,14 @@ def test_a_wrapped_danda_returns_to_its_sentence(method):
     assert cleaned("कार्य चल रहा है", "।", *PROSE, method=method)[0] == "कार्य चल रहा है।"
 
 
+def test_a_link_whose_underscores_were_lost_in_its_underline_is_one_link():
+    lines = [
+        "पते https://a.org/web files/2023/8 Order 2023.pdf पर",
+        "https://a.org/x has the form.pdf",
+    ]
+    assert cleaned(*lines, method="lstm") == ["पते [URL] पर", "[URL] has the form.pdf"]
+
+
 def test_a_wrapped_link_is_one_link():
     lines = ["see https://example.org/annual-", "reports/2024.pdf for more", "and https://a.org/"]
     assert cleaned(*lines, "State/UT wise.", method="glyphs") == [
