@@ -38,7 +38,7 @@ def examine(path: Path) -> list[Program]:
         with playa.open(path) as document:
             found = [item for item in map(document.get, document) if isinstance(item, dict)]
             files = [stream_value(x["FontFile2"]).buffer for x in found if "FontFile2" in x]
-    except playa.PDFException:
+    except (playa.PDFException, ValueError):  # An empty file cannot be mapped.
         return []
     return [font for font in map(Program, dict.fromkeys(files)) if font.has_outlines]
 

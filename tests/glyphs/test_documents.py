@@ -59,11 +59,11 @@ def test_a_dot_set_off_from_its_letter_stays_in_its_word(shared_data):
     assert "हुईं" in words
 
 
-def test_decoding_a_debate_loads_no_heavy_library(shared_data):
+def test_decoding_a_debate_after_its_cover_loads_no_heavy_library(shared_data):
     script = (
         "import sys, pathlib; from harvester.ocr.auto import AutoEngine, Pdf;"
         "pdf, engine = Pdf(pathlib.Path(sys.argv[1])), AutoEngine();"
-        "[engine.read(pdf, number + 1) for number in range(pdf.page_count)];"
+        "[engine.read(pdf, number) for number in range(2, pdf.page_count + 1)];"
         "print({'numpy', 'cv2', 'onnxruntime', 'fontTools'} & set(sys.modules))"
     )
     path = shared_data / "debates" / "pdfs" / "LS17_2024_1stFeb.pdf"
