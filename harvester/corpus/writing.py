@@ -58,7 +58,7 @@ class CorpusWriter:
 
         own_id = orjson.dumps(record["duplicate_group"])
         self._widest_id = max(self._widest_id, len(own_id))
-        self._ids.append(own_id)
+        self._ids.append(bytes(memoryview(own_id)))  # A copy lets go of orjson's large buffer.
         self._documents.write(memoryview(orjson.dumps(record))[: -len(own_id) - 1])
         self._places.append(self._documents.tell())
         self._documents.write(own_id.ljust(self._widest_id) + _LINE_END)
