@@ -14,11 +14,13 @@ from playa.encodingdb import name2unicode
 from playa.encodings import SYMBOL_BUILTIN_ENCODING
 from playa.pdftypes import stream_value
 
+from harvester.errors import DocumentError
 from harvester.ocr.glyphs.gsub import glyph_texts
 from harvester.ocr.glyphs.program import Program
 from harvester.ocr.glyphs.spelling import is_devanagari, plain
 from harvester.ocr.glyphs.tables import SHIPPED, Family, Tables
 from harvester.ocr.glyphs.typeface import SYMBOL_CODES
+from harvester.pdf.document import count_pages
 
 MOST_GLYPHS_OF_A_LEGACY_FONT = 400
 """A font this small may draw Devanagari for Latin letters, so its `cmap` is not believed."""
@@ -35,10 +37,11 @@ def find_pdfs(folders: Iterable[Path]) -> list[Path]:
 
 def examine(path: Path) -> list[Program]:
     try:
+        count_pages(path)  # PDFium turns away the broken files that playa would stumble through.
         with playa.open(path) as document:
             found = [item for item in map(document.get, document) if isinstance(item, dict)]
             files = [stream_value(x["FontFile2"]).buffer for x in found if "FontFile2" in x]
-    except (playa.PDFException, ValueError):  # An empty file cannot be mapped.
+    except (DocumentError, playa.PDFException):
         return []
     return [font for font in map(Program, dict.fromkeys(files)) if font.has_outlines]
 
