@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from harvester.crawl import client
+from tests.crawl.support import crawl
 from tools.dspace.server import Server
 from tools.dspace.switches import Switches
 
@@ -27,3 +28,13 @@ def serve():
             return servers.enter_context(Server(*shelves, switches=switches))
 
         yield start
+
+
+@pytest.fixture
+def crawled(serve, tmp_path):
+    def start(shelf, **switches):
+        server = serve(shelf, **switches)
+        crawl(server, tmp_path)
+        return server
+
+    return start

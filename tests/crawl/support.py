@@ -80,3 +80,11 @@ def signalled(server, is_due, number, *arguments):
     server.on_request = lambda _: None
     server.switches.stall_seconds = before
     return process.returncode, complaint
+
+
+def on_disk(workdir):
+    return sorted(path for path in (workdir / "pdfs").rglob("*") if path.is_file())
+
+
+def causes(result):
+    return {problem.source_pdf: problem.reason.partition(":")[0] for problem in result.problems}
