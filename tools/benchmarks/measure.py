@@ -1,6 +1,7 @@
 """Measuring what a command costs, start-up and every child process included."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -24,17 +25,20 @@ def measure(
     command: Sequence[str | os.PathLike[str]], environment: Mapping[str, str] | None = None
 ) -> Usage:
     """Run a command to its end, with its standard output discarded."""
+    # A child's peak memory starts from its parent's, so a small process has to be that parent.
+    report = subprocess.check_output(
+        [sys.executable, "-I", "-S", __file__, *command], env={**os.environ, **(environment or {})}
+    )
+    return Usage(*map(float, report.split()))
+
+
+def _run_and_report(command: list[str]) -> None:
     started = time.perf_counter()
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, env={**os.environ, **(environment or {})}
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in FINISHED:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Usage(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
-    )
+    status = subprocess.call(command, stdout=subprocess.DEVNULL)
+    if status not in FINISHED:
+        raise SystemExit(status)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
 def run_command(pdfs: Path, workdir: Path, *options: str) -> list[str]:
@@ -49,3 +53,7 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obj
     print(f"\n{title}\n")
     for row in table:
         print("|", " | ".join(map(str.ljust, row, widths)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    _run_and_report(sys.argv[1:])
