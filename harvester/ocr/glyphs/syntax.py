@@ -8,10 +8,12 @@ from functools import lru_cache
 
 from playa.parser import Lexer
 
-_LITERAL = rb"\((?:[^\\()]++|\\.|\((?:[^\\()]++|\\.)*+\))*+\)"
+# Groups repeat as `(?>(?:…)*)`, since `(?:…)*+` matches wrongly before Python 3.11.5.
+_LITERAL = rb"\((?>(?:[^\\()]++|\\.|\((?>(?:[^\\()]++|\\.)*)\))*)\)"
 _HEX = rb"<[0-9A-Fa-f\s]*+>"
 _NAME = rb"/[^\s\x00/\[\]<>(){}%]*+"
-_OPERANDS = rb"(?:[-+.0-9\s\x00\[\]]++|%s|%s|<<|>>|%s|true|false|null)*+" % (_NAME, _HEX, _LITERAL)
+_OPERAND = rb"[-+.0-9\s\x00\[\]]++|%s|%s|<<|>>|%s|true|false|null" % (_NAME, _HEX, _LITERAL)
+_OPERANDS = rb"(?>(?:%s)*)" % _OPERAND
 _OPERATOR = rb"""BI\s.*?(?:\sEI(?=\s)|\Z)|[A-Za-z][A-Za-z*]*+|['"]|%[^\r\n]*+|.*"""
 
 instructions = re.compile(rb"(%s)(%s)" % (_OPERANDS, _OPERATOR), re.DOTALL).findall
