@@ -1,4 +1,5 @@
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from harvester.cluster.site import Site, load_site, remember
 from harvester.errors import HarvesterError, UsageError
 from harvester.store.workdir import Workdir
 
-NOWHERE = Workdir("/nonexistent")
+NOWHERE = Workdir(Path(__file__).with_name("no such folder"))
 
 
 @pytest.mark.parametrize(
