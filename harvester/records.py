@@ -150,3 +150,8 @@ class Problem:
     id: str
     source_pdf: str
     reason: str
+
+
+def cause_of(reason: str) -> str:
+    """Failures and rejections are worded as `cause: detail`, and counted by cause."""
+    return reason.partition(":")[0]

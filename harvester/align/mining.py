@@ -10,7 +10,7 @@ from harvester.align.journals import Alignments
 from harvester.align.twins import Aligned, Texts, load_texts
 from harvester.errors import UnavailableError
 from harvester.progress import Progress
-from harvester.records import Document, Problem
+from harvester.records import Document, Problem, cause_of
 from harvester.store.inventory import Inventory, Reading
 from harvester.store.workdir import Workdir
 from harvester.work.pool import Pool
@@ -49,7 +49,7 @@ class Miner:
             for document, texts in zip(documents, loaded, strict=True):
                 if isinstance(texts, _Unread):
                     self.problems.append(Problem(document.id, document.source_pdf, texts.reason))
-                    texts = Texts([], [], texts.reason.partition(":")[0])
+                    texts = Texts([], [], cause_of(texts.reason))
                 yield Aligned(document, texts, [] if texts.fault else self._links(texts))
                 progress.advance()
         progress.finish()

@@ -130,14 +130,8 @@ def _earlier_failures(
         stored = inventory.stored(document)
         if not stored or not stored.md5:
             continue
-        reading = goal.reading(inventory, document) or next(
-            (
-                each
-                for each in inventory.readings(document)
-                if each.reader == readers.get(stored.md5)
-            ),
-            None,
-        )
+        reader = readers.get(stored.md5)
+        reading = goal.reading(inventory, document) or inventory.begun_by(document, reader)
         if reading and reading.failures:
             reasons[stored.md5] = _incomplete(*min(reading.failures.items()))
     return reasons

@@ -10,7 +10,7 @@ from pathlib import Path
 from harvester.crawl.listing import PROGRESS_FIELD
 from harvester.errors import HarvesterError
 from harvester.ocr.engines import DEFAULT_ENGINE, check_engine_name
-from harvester.records import ENGINES, Document, ListedFile
+from harvester.records import ENGINES, Document, ListedFile, cause_of
 from harvester.store.inventory import Inventory, Reading, engine_for, loading_in_bulk
 from harvester.store.journal import journal_paths
 from harvester.store.manifests import read_documents
@@ -32,7 +32,7 @@ class Tally:
     failed_by_cause: dict[str, int] = field(default_factory=dict)
 
     def fail(self, reason: str) -> None:
-        cause = reason.partition(":")[0]
+        cause = cause_of(reason)
         self.failed += 1
         self.failed_by_cause[cause] = self.failed_by_cause.get(cause, 0) + 1
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 from harvester import __version__
 from harvester.corpus.draft import Draft, Recipe
 from harvester.corpus.record import Rejection
-from harvester.records import FLAGS
+from harvester.records import FLAGS, cause_of
 
 BANDS = ("under 50", "50-60", "60-70", "70-80", "80-90", "90-100")
 """Each includes its lower bound."""
@@ -109,7 +109,7 @@ def count_record(summary: Summary, draft: Draft) -> None:
 def count_rejection(summary: Summary, rejection: Rejection) -> None:
     summary["listed"] += 1
     summary["rejected"] += 1
-    _count(summary["rejected_by_cause"], [rejection["reason"].partition(":")[0]])
+    _count(summary["rejected_by_cause"], [cause_of(rejection["reason"])])
 
 
 def _count(counts: dict[str, int], names: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from harvester.corpus.quality import Note, flag_of, spell_notes
 from harvester.corpus.record import Rejection
 from harvester.corpus.summary import Summary, count_record, count_rejection
 from harvester.records import Problem
-from harvester.store.jsonl import json_line
+from harvester.store.jsonl import for_keeping, json_line
 
 _LINE_END = b"}\n"
 
@@ -58,7 +58,7 @@ class CorpusWriter:
 
         own_id = orjson.dumps(record["duplicate_group"])
         self._widest_id = max(self._widest_id, len(own_id))
-        self._ids.append(bytes(memoryview(own_id)))  # A copy lets go of orjson's large buffer.
+        self._ids.append(for_keeping(own_id))
         self._documents.write(memoryview(orjson.dumps(record))[: -len(own_id) - 1])
         self._places.append(self._documents.tell())
         self._documents.write(own_id.ljust(self._widest_id) + _LINE_END)

@@ -19,7 +19,7 @@ from harvester.crawl.replies import is_uuid
 from harvester.crawl.wanted import linked_files
 from harvester.records import Document
 from harvester.store.atomic import remove_abandoned_drafts, whole_file
-from harvester.store.jsonl import json_line
+from harvester.store.jsonl import for_keeping, json_line
 from harvester.store.manifests import append_to_manifest, manifest_rows
 from harvester.store.rows import listing_time, to_document, to_row
 
@@ -205,5 +205,4 @@ class Listing:
 
 
 def _line(document: Document) -> bytes:
-    # orjson's buffer is several times the size of the line, and a copy lets go of it.
-    return bytes(memoryview(json_line(to_row(document))))
+    return for_keeping(json_line(to_row(document)))

@@ -98,7 +98,7 @@ def _wanted(inventory: Inventory, listed: ListedFile, goal: Goal) -> tuple[Reade
         return None
     engine = reading.reader.engine if reading else engine_for(listed, goal.engine or DEFAULT_ENGINE)
     reader = current_reader(engine)
-    begun = next((each for each in inventory.readings(listed) if each.reader == reader), None)
+    begun = inventory.begun_by(listed, reader)
     if begun is None:
         return reader, set()
     return reader, begun.places.keys() - (begun.failures if goal.retry_failed else ())

@@ -117,6 +117,10 @@ class Inventory:
             whole = [reading for reading in whole if reading.reader.engine == wanted] or whole
         return whole[0] if whole else None
 
+    def begun_by(self, listed: ListedFile, reader: Reader | None) -> Reading | None:
+        """Give this reader's reading, whole or not."""
+        return next((each for each in self.readings(listed) if each.reader == reader), None)
+
     def why_unread(self, listed: ListedFile) -> str:
         """Say, as `cause: detail`, why the file has no whole reading."""
         stored = self.stored(listed)

@@ -22,6 +22,11 @@ def json_line(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
 
 
+def for_keeping(encoded: bytes) -> bytes:
+    """Copy what orjson gave, whose buffer is many times larger than a short value."""
+    return bytes(memoryview(encoded))
+
+
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Give the lines that are not blank, with their endings, counting from 1."""
     with path.open("rb", buffering=BUFFER_BYTES) as file:
